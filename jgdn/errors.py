@@ -1,0 +1,19 @@
+"""The error that users can fix themselves."""
+
+import difflib
+from collections.abc import Iterable, Sequence
+
+
+class InputError(ValueError):
+    """Bad data, settings or files. The message gives the place, the cause and the remedy."""
+
+
+def nearest(name: str, known: Iterable[str]) -> str:
+    """The known name that is spelled most like `name`."""
+    return difflib.get_close_matches(name, list(known), n=1, cutoff=0)[0]
+
+
+def listing(names: Sequence[object], most: int = 6) -> str:
+    """Names for a message, cut short where there are many."""
+    shown = ", ".join(str(name) for name in names[:most])
+    return shown if len(names) <= most else f"{shown} and {len(names) - most} more"

@@ -1,0 +1,115 @@
+"""The model contract: a Flax module that forecasts the next row, and owns its loss and its optimizer."""
+
+import dataclasses
+from typing import Any, cast
+
+import jax
+import jax.numpy as jnp
+import optax
+from flax import linen as nn
+from flax import struct
+from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray
+
+from jgdn.settings import Settings, setting
+
+Variables = dict[str, Any]
+Windows = Float[Array, "batch window sensor"]
+Forecast = Float[Array, "batch sensor"]
+
+
+class Step(struct.PyTreeNode):
+    """What a model may know of the training step that it runs in.
+
+    `weight` is zero for windows that only pad the batch. `position` is each window's place in the global
+    batch, and `axis_name` the mapped axis over which that batch is split, if any.
+    """
+
+    key: PRNGKeyArray
+    weight: Float[Array, " batch"]
+    position: Int[Array, " batch"]
+    axis_name: str | None = struct.field(pytree_node=False, default=None)
+
+    @classmethod
+    def whole(cls, key: PRNGKeyArray, batch_size: int) -> "Step":
+        """A step on one device, with no padding."""
+        return cls(key, jnp.ones(batch_size), jnp.arange(batch_size))
+
+    def total(self, sums: Any) -> Any:
+        """Add partial sums over all devices. Take it before any root or division."""
+        return sums if self.axis_name is None else jax.lax.psum(sums, self.axis_name)
+
+    def mean(self, values: Float[Array, " batch"]) -> Float[Array, ""]:
+        """The weighted mean over the global batch."""
+        return self.total(values @ self.weight) / self.total(self.weight.sum())
+
+
+class Batch(struct.PyTreeNode):
+    """Scaled windows, the row that follows each, and which of its readings count towards the loss."""
+
+    windows: Windows
+    targets: Forecast
+    observed: Bool[Array, "batch sensor"]
+
+    def squared_error(
+        self, forecast: Forecast, weight: Float[Array, " batch"]
+    ) -> tuple[Float[Array, ""], Float[Array, ""]]:
+        """The weighted sum of squared errors over the observed targets, and the sum of their weights."""
+        counted = self.observed * weight[:, None]
+        return (counted * (forecast - self.targets) ** 2).sum(), counted.sum()
+
+    def mean_squared_error(self, forecast: Forecast, step: Step) -> Float[Array, ""]:
+        error, count = step.total(self.squared_error(forecast, step.weight))
+        return error / jnp.maximum(count, 1)
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class ModelConfig(Settings):
+    """The settings that every model has."""
+
+    window: int = setting(5, at_least=1, at_most=4096)
+    learning_rate: float = setting(1e-3, above=0)
+    adam_beta2: float = setting(0.999, at_least=0, below=1)
+
+
+class Forecaster(nn.Module):
+    """Subclass this and define `__call__`. Override `loss`, `optimizer` or `freeze` where the model needs to.
+
+    A module must be hashable, which it is if its fields are: compiled code is found again by its value.
+    """
+
+    config: ModelConfig = ModelConfig()
+    sensor_names: tuple[str, ...] = ()
+
+    def __call__(self, windows: Windows, step: Step | None = None) -> Forecast:
+        """Forecast the row after each window. `step` is given in training and is None otherwise."""
+        raise NotImplementedError
+
+    @nn.nowrap
+    def initialise(self, key: PRNGKeyArray, sensors: int) -> Variables:
+        return dict(self.init(key, jnp.zeros((1, self.config.window, sensors))))
+
+    @nn.nowrap
+    def forecast(self, variables: Variables, windows: Windows) -> Forecast:
+        """`apply` in evaluation mode."""
+        return cast(Forecast, self.apply(variables, windows))
+
+    @nn.nowrap
+    def loss(self, variables: Variables, batch: Batch, step: Step) -> tuple[Float[Array, ""], Variables]:
+        """The training loss over the global batch, and the collections that the pass changed."""
+        forecast, changed = self.apply(variables, batch.windows, step, mutable=["batch_stats"])
+        return batch.mean_squared_error(forecast, step), dict(changed)
+
+    @nn.nowrap
+    def optimizer(self) -> optax.GradientTransformation:
+        """A model with several players gives each its own through `optax.partition`."""
+        return optax.adam(self.config.learning_rate, b2=self.config.adam_beta2)
+
+    @nn.nowrap
+    def notes(self, sensors: int) -> list[str]:
+        """What the user should know about how the settings apply to a plant of this size."""
+        return []
+
+    @nn.nowrap
+    def freeze(self, variables: Variables) -> Variables:
+        """Add whatever evaluation should read back instead of deriving it again on other hardware."""
+        return variables

@@ -1,0 +1,148 @@
+"""Graph attention whose logit is the sum of two scalars, in three equal forms.
+
+The batch is the last axis: the graph is the same for every window, so following an edge moves whole rows.
+"""
+
+import functools
+from typing import Any, Literal
+
+import jax
+import jax.numpy as jnp
+from jaxtyping import Array, Float, Int
+
+from jgdn.ops.adjacency import Neighbours
+
+Implementation = Literal["auto", "dense", "gather", "segment"]
+Logits = Float[Array, "sensor batch"]
+Values = Float[Array, "sensor feature batch"]
+
+_TRUSTED: dict[str, Any] = {"mode": "promise_in_bounds", "wrap_negative_indices": False}
+
+
+def graph_attention(
+    target: Logits,
+    source: Logits,
+    values: Values,
+    neighbours: Neighbours,
+    implementation: Implementation = "auto",
+    slope: float = 0.2,
+) -> Values:
+    """Average each sensor's neighbours by attention (Velickovic et al., 2018).
+
+        alpha_ij = softmax over the neighbours j of i of leaky_relu(target_i + source_j)
+        out_i    = sum_j alpha_ij values_j
+
+    A linear map of the values commutes with the sum, so pass them raw and project the result.
+
+    >>> from jgdn.ops import top_k_neighbours
+    >>> neighbours = top_k_neighbours(jnp.eye(2), k=1)
+    >>> logits, values = jnp.zeros((2, 1)), jnp.array([[[1.0]], [[3.0]]])
+    >>> graph_attention(logits, logits, values, neighbours).ravel().tolist()
+    [2.0, 2.0]
+    """
+    if implementation == "auto":
+        implementation = choose_implementation(*neighbours.sources.shape, jax.default_backend())
+    form = {"dense": _dense, "gather": _gather, "segment": _segment}[implementation]
+    return form(target, source, values, neighbours, slope)
+
+
+def attention_weights(
+    target: Logits, source: Logits, neighbours: Neighbours, slope: float = 0.2
+) -> Float[Array, "sensor slot batch"]:
+    """The alpha of `graph_attention`, for each slot of `neighbours`.
+
+    >>> from jgdn.ops import top_k_neighbours
+    >>> logits = jnp.zeros((2, 1))
+    >>> attention_weights(logits, logits, top_k_neighbours(jnp.eye(2), k=1))[0].ravel().tolist()
+    [0.5, 0.5]
+    """
+    logits = _leaky(target[:, None] + _rows(source, neighbours.sources), slope)
+    return jax.nn.softmax(logits, axis=1, where=neighbours.valid[..., None])
+
+
+def choose_implementation(sensors: int, slots: int, backend: str) -> Implementation:
+    """The rule behind `auto`. docs/speed.md has the measurements."""
+    return "gather"
+
+
+def _dense(target: Logits, source: Logits, values: Values, neighbours: Neighbours, slope: float) -> Values:
+    logits = _leaky(target.T[:, :, None] + source.T[:, None, :], slope)
+    weights = jax.nn.softmax(jnp.where(neighbours.to_mask()[None], logits, -jnp.inf))
+    return jnp.einsum("bij,jfb->ifb", weights, values)
+
+
+@functools.partial(jax.custom_vjp, nondiff_argnums=(4,))
+def _gather(target: Logits, source: Logits, values: Values, neighbours: Neighbours, slope: float) -> Values:
+    """Visits one slot at a time and recomputes its weights for the gradient, so it stores nothing per edge."""
+    return _gather_forward(target, source, values, neighbours, slope)[0]
+
+
+def _gather_forward(
+    target: Logits, source: Logits, values: Values, neighbours: Neighbours, slope: float
+) -> tuple[Values, tuple]:
+    largest = _largest_logit(target, source, neighbours, slope)
+
+    def add_slot(sums: tuple[Values, Logits], slot: tuple[Array, Array]) -> tuple[tuple[Values, Logits], None]:
+        senders, valid = slot
+        weight = jnp.exp(_leaky(target + _rows(source, senders), slope) - largest) * valid[:, None]
+        return (sums[0] + weight[:, None] * _rows(values, senders), sums[1] + weight), None
+
+    start = jnp.zeros_like(values), jnp.zeros_like(target)
+    (weighted, total), _ = jax.lax.scan(add_slot, start, (neighbours.sources.T, neighbours.valid.T))
+    out = weighted / total[:, None]
+    return out, (target, source, values, neighbours, largest, total, out)
+
+
+def _gather_backward(slope: float, saved: tuple, cotangent: Values) -> tuple[Logits, Logits, Values, None]:
+    target, source, values, neighbours, largest, total, out = saved
+    cotangent = cotangent / total[:, None]
+    pull_of_mean = _inner(cotangent, out)
+
+    def add_slot(sums: tuple[Logits, Logits, Values], slot: tuple[Array, Array]) -> tuple[tuple, None]:
+        senders, valid = slot
+        logit = target + _rows(source, senders)
+        weight = jnp.exp(_leaky(logit, slope) - largest) * valid[:, None]
+        by_logit = weight * (_inner(cotangent, _rows(values, senders)) - pull_of_mean)
+        by_logit = jnp.where(logit > 0, by_logit, slope * by_logit)
+        by_values = sums[2].at[senders].add(weight[:, None] * cotangent, **_TRUSTED)
+        return (sums[0] + by_logit, sums[1].at[senders].add(by_logit, **_TRUSTED), by_values), None
+
+    start = jnp.zeros_like(target), jnp.zeros_like(source), jnp.zeros_like(values)
+    gradients, _ = jax.lax.scan(add_slot, start, (neighbours.sources.T, neighbours.valid.T))
+    return *gradients, None
+
+
+_gather.defvjp(_gather_forward, _gather_backward)
+
+
+def _segment(target: Logits, source: Logits, values: Values, neighbours: Neighbours, slope: float) -> Values:
+    sensors, slots = neighbours.sources.shape
+    largest = _largest_logit(target, source, neighbours, slope)
+    logits = _leaky(target[:, None] + _rows(source, neighbours.sources), slope)
+    weights = (jnp.exp(logits - largest[:, None]) * neighbours.valid[..., None]).reshape(sensors * slots, -1)
+    senders, receivers = neighbours.sources.ravel(), jnp.repeat(jnp.arange(sensors), slots)
+
+    def total(messages: Float[Array, "edge *rest"]) -> Float[Array, "sensor *rest"]:
+        return jax.ops.segment_sum(messages, receivers, sensors, True, mode="promise_in_bounds")
+
+    return total(weights[:, None] * _rows(values, senders)) / total(weights)[:, None]
+
+
+def _largest_logit(target: Logits, source: Logits, neighbours: Neighbours, slope: float) -> Logits:
+    """The shift that keeps the softmax from overflowing. Leaky ReLU only rises, so the largest source sets it."""
+    target, source = jax.lax.stop_gradient((target, source))
+    return _leaky(target + _rows(source, neighbours.sources.T).max(0), slope)
+
+
+def _inner(left: Values, right: Values) -> Logits:
+    """The sum over features. A few are unrolled, since XLA fuses additions with their inputs but not reductions."""
+    products = left * right
+    return functools.reduce(jnp.add, jnp.unstack(products, axis=1)) if left.shape[1] <= 16 else products.sum(1)
+
+
+def _leaky(logits: Float[Array, "*shape"], slope: float) -> Float[Array, "*shape"]:
+    return jnp.where(logits > 0, logits, slope * logits)
+
+
+def _rows(table: Float[Array, "sensor ..."], index: Int[Array, "..."]) -> Float[Array, "..."]:
+    return table.at[index].get(**_TRUSTED)

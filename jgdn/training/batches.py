@@ -1,0 +1,30 @@
+"""The training series on the device, and batches drawn from it."""
+
+import numpy as np
+from flax import struct
+from jaxtyping import Array, Bool, Float, Int
+
+from jgdn import ops
+from jgdn.models import Batch
+
+PADDING = -1
+
+
+class TrainingSeries(struct.PyTreeNode):
+    """Scaled values with no holes, and which of them count as targets."""
+
+    values: Float[Array, "time sensor"]
+    observed: Bool[Array, "time sensor"]
+
+    def batch(self, ends: Int[Array, " batch"], window: int) -> tuple[Batch, Float[Array, " batch"]]:
+        """The windows before the rows `ends`, and their weights: 0 for padding and 1 otherwise."""
+        rows = ends.clip(window)
+        batch = Batch(ops.gather_windows(self.values, rows, window), self.values[rows], self.observed[rows])
+        return batch, (ends != PADDING).astype(self.values.dtype)
+
+
+def in_batches(ends: Int[np.ndarray, " window"], batch_size: int) -> Int[np.ndarray, "step batch"]:
+    """Window ends as equal batches, the last one padded."""
+    batch_size = min(batch_size, len(ends))
+    padded = np.pad(ends.astype(np.int32), (0, -len(ends) % batch_size), constant_values=PADDING)
+    return padded.reshape(-1, batch_size)
