@@ -1,0 +1,61 @@
+"""`jgdn detect`."""
+
+import dataclasses
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from jgdn.cli.compile_cache import reuse_compiled_code
+from jgdn.cli.printing import say, show_table
+from jgdn.errors import InputError
+from jgdn.files import check_destination, write_atomically
+
+if TYPE_CHECKING:
+    from jgdn.detector import Result
+
+_INCIDENTS_SHOWN = 10
+
+
+def detect(
+    model: Annotated[Path, Argument(help="A model from `jgdn train`.")],
+    data: Annotated[Path, Argument(help="The CSV or Parquet file to score.")],
+    output: Annotated[Path, Option("--output", "-o", metavar="SCORES", help="The .csv or .parquet file to write.")],
+    incidents: Annotated[Path | None, Option(metavar="FILE.json", help="Also write every incident here.")] = None,
+) -> None:
+    """Score every row of a file, and raise alarms."""
+    for destination in filter(None, (output, incidents)):
+        check_destination(destination, [model, data])
+    if incidents and incidents.resolve() == output.resolve():
+        raise InputError(f"{output} is named for both the scores and the incidents. Give each its own file.")
+
+    reuse_compiled_code()
+    from jgdn.data import write_table
+    from jgdn.detector import load
+
+    result = load(model).score(data)
+    frame = result.to_frame()
+    write_table(frame, output)
+    if incidents:
+        with write_atomically(incidents) as file:
+            file.write(json.dumps([dataclasses.asdict(incident) for incident in result.incidents], indent=1).encode())
+    say(
+        f"Wrote {output}: {len(frame):,} rows, {frame.score.count():,} scored, {frame.alarm.astype(int).sum():,} "
+        f"above the threshold of {result.threshold:.4g}. Incidents: {len(result.incidents):,}."
+    )
+    _show_incidents(result)
+
+
+def _show_incidents(result: "Result") -> None:
+    strongest = sorted(result.incidents, key=lambda incident: -incident.peak_score)[:_INCIDENTS_SHOWN]
+    rows = []
+    for incident in sorted(strongest, key=lambda incident: incident.start_row):
+        first, suspect = incident.start_row, incident.suspects[0]
+        start = f"row {first}" if result.time is None else result.time.iloc[first]
+        figures = f"{incident.peak_score:.3g}", suspect.sensor, f"{suspect.observed:.5g}", f"{suspect.expected:.5g}"
+        rows.append((start, incident.end_row - first + 1, *figures))
+    if rows:
+        show_table(("Start", "Rows", "Peak", "Top suspect", "Observed", "Expected"), rows)
+    if len(rows) < len(result.incidents):
+        say(f"These are the {len(rows)} strongest. --incidents FILE.json writes them all.")

@@ -1,0 +1,108 @@
+"""Where the table is in a text file and how it is written, judged from the file's first lines."""
+
+import csv
+import dataclasses
+import re
+import statistics
+
+from jgdn.data.numbers import MISSING, decimal_marks, looks_numeric
+from jgdn.errors import InputError
+
+Rows = list[list[str]]
+
+# On equal evidence the comma comes last, since it is also a decimal mark.
+_SEPARATORS = "\t;|,"
+
+
+@dataclasses.dataclass(frozen=True)
+class Layout:
+    """`names` is None where the file has no header. The data starts after `skipped_lines` lines."""
+
+    separator: str
+    decimal: str
+    width: int
+    names: list[str] | None
+    skipped_lines: int
+
+
+def find_layout(lines: list[str], source: str, decimal: str | None) -> Layout:
+    separator = max(_SEPARATORS, key=lambda separator: _numeric_share(_split(lines[-20:], separator)[0]))
+    rows, last_lines = _split(lines, separator)
+    width = statistics.mode(len(row) for row in reversed(rows) if any(row))
+    header = _header_row(rows)
+    first = 0 if header is None else header + 1
+    while header is not None and first < len(rows) and _holds_units(rows[first]):
+        first += 1
+    names = None if header is None else (rows[header] + [""] * width)[:width]
+    if header is not None and any(rows[header][width:]):
+        raise InputError(
+            f"{source}, line {last_lines[header]}: the header has {len(rows[header])} names, but most rows "
+            f"have {width} fields. Give every row the same fields."
+        )
+    if header is not None and any(any(row[len(rows[header]) :]) for row in rows[first:] if len(row) == width):
+        raise InputError(
+            f"{source}, line {last_lines[header]}: the header has {len(rows[header])} names, but most rows "
+            f"have {width} fields. If numbers have decimal commas, quote them or separate fields with ';'."
+        )
+    decimal = decimal or _decimal_mark(rows[first:], separator, source)
+    return Layout(separator, decimal, width, names, last_lines[first - 1] if first else 0)
+
+
+def _split(lines: list[str], separator: str) -> tuple[Rows, list[int]]:
+    """The rows, and the line on which each ends."""
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    numbered = [([cell.strip() for cell in row], reader.line_num) for row in reader]
+    return [row for row, _ in numbered], [line for _, line in numbered]
+
+
+def _numeric_share(rows: Rows) -> tuple[bool, float]:
+    split = [row for row in rows if len(row) > 1]
+    cells = [cell for row in split for cell in row[:50] if cell]
+    # A separator that the first of a few lines lacks is a decimal comma in a table of one column.
+    return 2 * len(split) > sum(map(any, rows)), sum(map(looks_numeric, cells)) / max(len(cells), 1)
+
+
+def _header_row(rows: Rows) -> int | None:
+    """Of the rows above the numbers, the one with the most different names: titles have few, units repeat."""
+    counts = [sum(map(looks_numeric, row)) for row in rows]
+    data = next(index for index, count in enumerate(counts) if 2 * count >= max(counts) and any(rows[index]))
+    if not max(counts) or _names_are_numbers(rows[data], rows[data + 1 : data + 6]):
+        return data
+    names = [len({cell for cell in row if _is_name(cell)}) for row in rows[:data]]
+    return names.index(max(names)) if any(names) else None
+
+
+def _names_are_numbers(row: list[str], below: Rows) -> bool:
+    """True of `0,1,2`, as pandas saves an array, and of `time,101,102`."""
+    filled = [cell for cell in row if cell]
+    counting = len(filled) > 1 and filled == [str(index) for index in range(len(filled))]
+    columns = zip(row, *(other for other in below if len(other) == len(row)), strict=False)
+    return counting or any(
+        _is_name(top) and rest and all(cell[:1].isdigit() for cell in rest) for top, *rest in columns
+    )
+
+
+def _is_name(cell: str) -> bool:
+    dated = re.match(r"\d+[-/.:]\w+[-/.:]\d", cell)
+    return not (looks_numeric(cell) or dated or cell.casefold() in MISSING)
+
+
+def _holds_units(row: list[str]) -> bool:
+    """Also true of an empty row, which may stand between the header and the units."""
+    if any(looks_numeric(cell) or re.search(r"\d\d", cell) for cell in row):
+        return False
+    return not any(row) or any(map(_is_name, row))
+
+
+def _decimal_mark(rows: Rows, separator: str, source: str) -> str:
+    cells = [cell for row in rows for cell in row]
+    marks = decimal_marks(cells)
+    if marks:
+        return "." if "." in marks else ","
+    with_comma = [cell for cell in cells if "," in cell and looks_numeric(cell)]
+    if with_comma and separator != ";":
+        raise InputError(
+            f"{source}: the comma in {with_comma[0]!r} may mark decimals or thousands. "
+            "Set decimal=comma or decimal=point."
+        )
+    return "," if with_comma else "."

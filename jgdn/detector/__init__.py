@@ -1,0 +1,8 @@
+"""Fitting, scoring, saving and loading: the parts below, put in order."""
+
+from jgdn.detector.detector import Detector, load
+from jgdn.detector.fitting import fit, fit_recipe
+from jgdn.detector.presets import PRESETS, Recipe
+from jgdn.detector.result import Result
+
+__all__ = ["PRESETS", "Detector", "Recipe", "Result", "fit", "fit_recipe", "load"]

@@ -1,0 +1,75 @@
+"""Feeding a series of any length to the compiled scoring function, in chunks of one shape."""
+
+from collections import deque
+from collections.abc import Sequence
+
+import jax
+import numpy as np
+from jaxtyping import Float, Shaped
+
+from jgdn.data import Series
+from jgdn.scoring import Chunk, Scorer, Scores, ScoringState, score_chunk, start_scoring
+
+# Window cells in a chunk: a CPU wants its work in cache, and an accelerator wants few, large calls.
+_CPU_CELLS, _ACCELERATOR_CELLS = 2**17, 2**23
+_LEAST_ROWS = 64
+# Enough to keep the device busy while the host copies, and few enough to keep memory flat.
+_IN_FLIGHT = 8
+
+
+def score_series(scorer: Scorer, series: Series, outputs: Sequence[str]) -> dict[str, np.ndarray]:
+    """The named fields of `Scores`, for every row."""
+    rows = _chunk_rows(scorer)
+    scorer, state = jax.device_put((scorer, start_scoring(scorer)))
+    results: dict[str, np.ndarray] = {}
+    pending: deque[tuple[int, Scores]] = deque()
+    for first in range(0, len(series), rows):
+        state, scores = _score_chunk(scorer, state, as_chunk(series, first, rows))
+        pending.append((first, scores))
+        while len(pending) > (_IN_FLIGHT if first + rows < len(series) else 0):
+            done, scores = pending.popleft()
+            for name in outputs:
+                part = np.asarray(getattr(scores, name))
+                if not done:
+                    results[name] = np.empty((len(series), *part.shape[1:]), part.dtype)
+                results[name][done : done + rows] = part[: len(series) - done]
+    return results
+
+
+def as_chunk(series: Series, first: int, rows: int) -> Chunk:
+    def cut(whole: Shaped[np.ndarray, "time *rest"], kind: type) -> Shaped[np.ndarray, "row *rest"]:
+        part = np.zeros((rows, *whole.shape[1:]), kind)
+        # Past float32's range a reading becomes infinite, which scaling then bounds.
+        with np.errstate(over="ignore"):
+            part[: len(whole) - first] = whole[first : first + rows]
+        return part
+
+    count = np.int32(min(rows, len(series) - first))
+    return Chunk(cut(series.values, np.float32), cut(series.observed, bool), cut(series.starts, bool), count)
+
+
+def find_origin(series: Series) -> Float[np.ndarray, " sensor"]:
+    """What the host subtracts before rounding to float32: zero, except where a sensor's level dwarfs its range.
+
+    A meter that reads 1,000,000,012.5 would otherwise lose all its movement.
+    """
+    low = series.values.min(0, where=series.observed, initial=np.inf).astype(np.float64)
+    span = series.values.max(0, where=series.observed, initial=-np.inf) - low
+    return np.where(np.abs(low) > 1000 * np.where(span > 0, span, 1), low, 0)
+
+
+def from_origin(series: Series, origin: Float[np.ndarray, " sensor"]) -> Series:
+    return Series(series.values - origin, series.observed, series.starts, series.scored) if origin.any() else series
+
+
+@jax.jit
+def _score_chunk(scorer: Scorer, state: ScoringState, chunk: Chunk) -> tuple[ScoringState, Scores]:
+    # A threshold found on one kind of device must hold on another, whatever that one rounds products to.
+    with jax.default_matmul_precision("highest"):
+        return score_chunk(scorer, state, chunk)
+
+
+def _chunk_rows(scorer: Scorer) -> int:
+    cells = _CPU_CELLS if jax.default_backend() == "cpu" else _ACCELERATOR_CELLS
+    fitting = cells // (scorer.module.config.window * int(np.size(scorer.scaling.low)))
+    return max(1 << fitting.bit_length() >> 1, _LEAST_ROWS)

@@ -1,0 +1,73 @@
+"""A trained detector."""
+
+import numpy as np
+from jaxtyping import Shaped
+
+from jgdn.data import Data, Reading, read_by_schema
+from jgdn.detector.chunks import from_origin, score_series
+from jgdn.detector.model_file import ModelContents, read_model, write_model
+from jgdn.detector.result import Result
+from jgdn.errors import InputError
+from jgdn.files import PathLike
+from jgdn.models import Forecaster, Variables
+
+
+class Detector(ModelContents):
+    """Made by `jgdn.fit` or `jgdn.load`."""
+
+    @property
+    def module(self) -> Forecaster:
+        return self.scorer.module
+
+    @property
+    def variables(self) -> Variables:
+        return self.scorer.variables
+
+    @property
+    def sensors(self) -> tuple[str, ...]:
+        """The sensors that the network sees, in its order."""
+        return self.schema.sensors
+
+    @property
+    def settings(self) -> dict[str, object]:
+        return self.recipe.settings
+
+    @property
+    def threshold(self) -> float:
+        return float(np.asarray(self.scorer.calibration.threshold))
+
+    def score(self, data: Data) -> Result:
+        """Score a path, a DataFrame or a [time, sensor] array. Named columns are matched by name."""
+        reading = read_by_schema(data, self.schema, self.recipe.reading)
+        series = reading.series
+        if not series.observed.any():
+            raise InputError(f"{reading.source} has no readings: every sensor's column is empty or holds text.")
+        outputs = ("score", "alarm", "sensor_scores", "expected")
+        arrays = score_series(self.scorer, from_origin(series, self.origin), outputs)
+        if self.origin.any():
+            arrays["expected"] = arrays["expected"] + self.origin
+        arrays = {name: self._as_given(part, reading) for name, part in (arrays | {"observed": series.values}).items()}
+        return Result(self.schema.columns, reading.time, self.threshold, self.recipe.scoring.smoothing, **arrays)
+
+    def save(self, path: PathLike) -> None:
+        """Write one file. An earlier file at `path` stays whole until the new one is."""
+        write_model(self, path)
+
+    def __repr__(self) -> str:
+        return f"Detector(preset={self.recipe.preset!r}, sensors={len(self.sensors)}, threshold={self.threshold:.4g})"
+
+    def _as_given(self, part: Shaped[np.ndarray, "used ..."], reading: Reading) -> Shaped[np.ndarray, "time ..."]:
+        """Put rows and columns back where the input had them."""
+        columns = self.schema.columns
+        if reading.rows is None and (part.ndim == 1 or columns == self.sensors):
+            return part
+        shape = (reading.length, len(columns))[: part.ndim]
+        whole = np.full(shape, False if part.dtype == bool else np.nan, part.dtype)
+        rows = np.arange(reading.length) if reading.rows is None else reading.rows
+        whole[np.ix_(*(rows, np.isin(columns, self.sensors))[: part.ndim])] = part
+        return whole
+
+
+def load(path: PathLike) -> Detector:
+    """Open a model that `Detector.save` or `jgdn train` wrote."""
+    return Detector(**vars(read_model(path)))

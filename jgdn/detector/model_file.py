@@ -1,0 +1,115 @@
+"""The model file: a zip of one JSON manifest and NumPy arrays, with no pickle. See docs/model-format.md."""
+
+import dataclasses
+import json
+import zipfile
+from pathlib import Path
+from typing import Any
+
+import jax
+import numpy as np
+from flax import traverse_util
+from jaxtyping import Float
+
+from jgdn.data import Schema
+from jgdn.detector.presets import PRESETS, Recipe
+from jgdn.errors import InputError
+from jgdn.files import PathLike, write_atomically
+from jgdn.scoring import Calibration, Scaling, Scorer
+from jgdn.training import Epoch
+
+FORMAT_VERSION = 1
+
+_MANIFEST = "model.json"
+# The file names its network, not just its preset, since a preset may come to mean another one.
+_MODULES = {preset.module.__name__: preset.module for preset in PRESETS.values()}
+
+
+@dataclasses.dataclass(frozen=True, eq=False, repr=False)
+class ModelContents:
+    """Everything that a model file holds."""
+
+    recipe: Recipe
+    schema: Schema
+    origin: Float[np.ndarray, " sensor"]
+    scorer: Scorer
+    history: list[Epoch]
+    best_epoch: int
+    trained_on: str
+
+
+def write_model(model: ModelContents, path: PathLike) -> None:
+    manifest = {
+        "format": "jgdn-model",
+        "version": FORMAT_VERSION,
+        "preset": model.recipe.preset,
+        "network": model.recipe.module.__name__,
+        "settings": model.recipe.settings,
+        "schema": dataclasses.asdict(model.schema),
+        "history": [epoch._asdict() for epoch in model.history],
+        "best_epoch": model.best_epoch,
+        "trained_on": model.trained_on,
+    }
+    tree = {
+        "origin": model.origin,
+        "variables": model.scorer.variables,
+        "scaling": model.scorer.scaling._asdict(),
+        "calibration": model.scorer.calibration._asdict(),
+    }
+    with write_atomically(path) as file, zipfile.ZipFile(file, "w") as archive:
+        archive.writestr(zipfile.ZipInfo(_MANIFEST), json.dumps(manifest, indent=1))
+        for name, array in traverse_util.flatten_dict(tree, sep="/").items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                np.save(member, np.asarray(array), allow_pickle=False)
+
+
+def read_model(path: PathLike) -> ModelContents:
+    if not Path(path).is_file():
+        raise InputError(f"{path}: no such model file. Check the path, or make one with `jgdn train`.")
+    try:
+        with zipfile.ZipFile(path) as archive:
+            manifest = json.loads(archive.read(_MANIFEST))
+            if manifest["version"] > FORMAT_VERSION:
+                raise InputError(
+                    f"it has format {manifest['version']}, from a newer jgdn than this one, which reads up to "
+                    f"format {FORMAT_VERSION}. Upgrade jgdn."
+                )
+            return _contents(manifest, _arrays(archive))
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+    except (zipfile.BadZipFile, KeyError, ValueError, TypeError, EOFError, NotImplementedError) as error:
+        raise InputError(
+            f"{path} is cut off, damaged or no jgdn model ({error}). Copy it again, or train a new one."
+        ) from error
+
+
+def _arrays(archive: zipfile.ZipFile) -> dict[str, Any]:
+    arrays = {}
+    for name in set(archive.namelist()) - {_MANIFEST}:
+        with archive.open(name) as member:
+            arrays[name.removesuffix(".npy")] = np.lib.format.read_array(member, allow_pickle=False)
+    return traverse_util.unflatten_dict(arrays, sep="/")
+
+
+def _contents(manifest: dict[str, Any], arrays: dict[str, Any]) -> ModelContents:
+    if manifest["network"] not in _MODULES:
+        raise InputError(f"its network, {manifest['network']!r}, comes from a newer jgdn. Upgrade jgdn.")
+    recipe = Recipe.of(manifest["preset"], _MODULES[manifest["network"]], manifest["settings"])
+    schema = Schema(
+        **{key: tuple(part) if isinstance(part, list) else part for key, part in manifest["schema"].items()}
+    )
+    scaling, calibration = Scaling(**arrays["scaling"]), Calibration(**arrays["calibration"])
+    module = recipe.build(schema.sensors)
+
+    sensors = len(schema.sensors)
+    needed = jax.eval_shape(lambda: module.freeze(module.initialise(jax.random.key(0), sensors)))
+    per_sensor = (arrays["origin"], *scaling, *calibration[:-1])
+    if jax.tree.map(np.shape, needed) != jax.tree.map(np.shape, arrays["variables"]) or any(
+        np.shape(part) != (sensors,) for part in per_sensor
+    ):
+        raise ValueError("its arrays do not fit its settings")
+    scorer = Scorer(module, recipe.scoring, arrays["variables"], scaling, calibration)
+    history = [Epoch(**epoch) for epoch in manifest["history"]]
+    return ModelContents(
+        recipe, schema, arrays["origin"], scorer, history, manifest["best_epoch"], manifest["trained_on"]
+    )

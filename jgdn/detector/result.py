@@ -1,0 +1,41 @@
+"""What scoring gives back."""
+
+import dataclasses
+import functools
+
+import numpy as np
+import pandas as pd
+from jaxtyping import Bool, Float
+
+from jgdn.scoring import Incident, find_incidents
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Result:
+    """One entry for each input row, in the input's order. NaN marks warm-up, holes and unused sensors.
+
+    A higher score is stranger. `observed` and `expected` are in the user's units.
+    """
+
+    sensors: tuple[str, ...]
+    time: pd.Series | None
+    threshold: float
+    smoothing: int
+    score: Float[np.ndarray, " time"]
+    alarm: Bool[np.ndarray, " time"]
+    sensor_scores: Float[np.ndarray, "time sensor"]
+    observed: Float[np.ndarray, "time sensor"]
+    expected: Float[np.ndarray, "time sensor"]
+
+    @functools.cached_property
+    def incidents(self) -> list[Incident]:
+        """Runs of alarms, each with its most deviating sensors."""
+        arrays = self.alarm, self.score, self.sensor_scores, self.observed, self.expected
+        return find_incidents(*arrays, self.sensors, lead=self.smoothing - 1)
+
+    def to_frame(self) -> pd.DataFrame:
+        """The time where there is one, `score`, and `alarm` as 0 or 1."""
+        frame = pd.DataFrame({"score": self.score, "alarm": self.alarm.astype(np.int8)})
+        if self.time is not None:
+            frame.insert(0, "time" if self.time.name in frame else self.time.name, self.time)
+        return frame

@@ -1,0 +1,30 @@
+"""From raw rows to scores, alarms and incidents."""
+
+from jgdn.scoring.calibration import calibrate_errors, calibrate_threshold, uncalibrated
+from jgdn.scoring.deviation import Calibration, ScoringConfig, combine, deviations
+from jgdn.scoring.incidents import Incident, Suspect, find_incidents
+from jgdn.scoring.preprocessing import Chunk, Scaling, fit_scaling, prepare, start_preprocessing
+from jgdn.scoring.scorer import Scorer, Scores, ScoringState, score_chunk, start_scoring
+
+__all__ = [
+    "Calibration",
+    "Chunk",
+    "Incident",
+    "Scaling",
+    "Scorer",
+    "Scores",
+    "ScoringConfig",
+    "ScoringState",
+    "Suspect",
+    "calibrate_errors",
+    "calibrate_threshold",
+    "combine",
+    "deviations",
+    "find_incidents",
+    "fit_scaling",
+    "prepare",
+    "score_chunk",
+    "start_preprocessing",
+    "start_scoring",
+    "uncalibrated",
+]

@@ -1,0 +1,59 @@
+"""Runs of alarms, each with the sensors that deviated most."""
+
+import dataclasses
+from collections.abc import Sequence
+
+import numpy as np
+from jaxtyping import Bool, Float
+
+_SUSPECTS = 3
+
+
+@dataclasses.dataclass(frozen=True)
+class Suspect:
+    """A sensor at its strangest row of an incident. The readings are in the user's units."""
+
+    sensor: str
+    score: float
+    observed: float
+    expected: float
+
+
+@dataclasses.dataclass(frozen=True)
+class Incident:
+    """`end_row` is included. Suspects come strangest first."""
+
+    start_row: int
+    end_row: int
+    peak_score: float
+    suspects: list[Suspect]
+
+
+def find_incidents(
+    alarm: Bool[np.ndarray, " time"],
+    score: Float[np.ndarray, " time"],
+    sensor_scores: Float[np.ndarray, "time sensor"],
+    observed: Float[np.ndarray, "time sensor"],
+    expected: Float[np.ndarray, "time sensor"],
+    sensors: Sequence[str],
+    lead: int,
+) -> list[Incident]:
+    """Smoothing delays an alarm by up to `lead` rows, so its cause is sought that far back too.
+
+    Alarms with no more than `lead` quiet rows between them are one incident.
+    """
+    rows = np.flatnonzero(alarm)
+    incidents = []
+    for run in np.split(rows, np.flatnonzero(np.diff(rows) > lead + 1) + 1) if len(rows) else []:
+        start, end = int(run[0]), int(run[-1])
+        first = max(start - lead, 0)
+        evidence = np.nan_to_num(sensor_scores[first : end + 1], nan=-np.inf)
+        ranked = np.argsort(-evidence.clip(0).sum(0), kind="stable")
+        suspects = []
+        for sensor in ranked[np.isfinite(evidence.max(0)[ranked])][:_SUSPECTS]:
+            at = first + evidence[:, sensor].argmax(), sensor
+            suspects.append(
+                Suspect(sensors[sensor], *(float(part[at]) for part in (sensor_scores, observed, expected)))
+            )
+        incidents.append(Incident(start, end, float(score[run].max()), suspects))
+    return incidents

@@ -1,0 +1,84 @@
+"""Raw rows to what a model sees: scaled, with each hole filled from the past."""
+
+from typing import NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jaxtyping import Array, ArrayLike, Bool, Float, Int, Shaped
+
+# A wild reading must raise an alarm, not overflow the network. This is in training ranges.
+_FARTHEST = 1e6
+_OLDEST = 2**30
+
+
+class Scaling(NamedTuple):
+    """Maps the training range to 0..1. `typical`, in scaled units, fills holes at the start of a segment."""
+
+    low: Float[ArrayLike, " sensor"]
+    span: Float[ArrayLike, " sensor"]
+    typical: Float[ArrayLike, " sensor"]
+
+
+class Chunk(NamedTuple):
+    """Raw rows. Only the first `count` are real; the rest pad the chunk to a fixed shape."""
+
+    values: Float[ArrayLike, "row sensor"]
+    observed: Bool[ArrayLike, "row sensor"]
+    starts: Bool[ArrayLike, " row"]
+    count: Int[ArrayLike, ""]  # type: ignore[assignment]
+
+
+class PreprocessingState(NamedTuple):
+    """The number of rows so far in this segment, and each sensor's latest scaled value."""
+
+    age: Int[ArrayLike, ""]
+    latest: Float[ArrayLike, " sensor"]
+
+
+class Prepared(NamedTuple):
+    """Scaled rows with no holes. `age` counts the rows before each one in its segment."""
+
+    values: Float[Array, "row sensor"]
+    observed: Bool[Array, "row sensor"]
+    age: Int[Array, " row"]
+
+
+def fit_scaling(values: Float[np.ndarray, "time sensor"], observed: Bool[np.ndarray, "time sensor"]) -> Scaling:
+    """Min-max scaling. A constant sensor keeps its own unit."""
+    low = values.min(0, where=observed, initial=np.inf).astype(np.float64)
+    span = values.max(0, where=observed, initial=-np.inf) - low
+    span = np.where(span > np.finfo(np.float32).tiny, span, 1).clip(max=np.finfo(np.float32).max)
+    typical = (values.mean(0, np.float64, where=observed) - low) / span
+    return Scaling(*(part.astype(np.float32) for part in (low, span, typical)))
+
+
+def start_preprocessing(scaling: Scaling) -> PreprocessingState:
+    return PreprocessingState(np.int32(0), scaling.typical)
+
+
+def prepare(scaling: Scaling, state: PreprocessingState, chunk: Chunk) -> tuple[PreprocessingState, Prepared]:
+    values, observed, starts, count = map(jnp.asarray, chunk)
+    low, span, typical = (jnp.asarray(part)[None] for part in scaling)
+    row = jnp.arange(len(values))
+    age = row - jax.lax.cummax(jnp.where(starts, row, -state.age))
+    scaled = jnp.where(observed, ((values - low) / span).clip(-_FARTHEST, _FARTHEST), typical)
+    known = observed | (age == 0)[:, None] | (row >= count)[:, None]
+    filled = jax.lax.cond(known.all(), lambda: scaled, lambda: _fill_forward(scaled, known, state.latest))
+    rows_so_far = carry_over(jnp.asarray(state.age)[None], age + 1, count)[0]
+    latest = carry_over(jnp.asarray(state.latest)[None], filled, count)[0]
+    return PreprocessingState(jnp.minimum(rows_so_far, _OLDEST), latest), Prepared(filled, observed, age)
+
+
+def carry_over(
+    earlier: Shaped[Array, "kept *rest"], rows: Shaped[Array, "_ *rest"], count: Int[ArrayLike, ""]
+) -> Shaped[Array, "kept *rest"]:
+    """The latest rows once `count` of `rows` have followed `earlier`."""
+    return jax.lax.dynamic_slice_in_dim(jnp.concatenate([earlier, rows]), count, len(earlier))
+
+
+def _fill_forward(
+    values: Float[Array, "row sensor"], known: Bool[Array, "row sensor"], latest: Float[ArrayLike, " sensor"]
+) -> Float[Array, "row sensor"]:
+    source = jax.lax.cummax(jnp.where(known, jnp.arange(1, len(values) + 1)[:, None], 0))
+    return jnp.take_along_axis(jnp.concatenate([jnp.asarray(latest)[None], values]), source, axis=0)
