@@ -1,8 +1,8 @@
 """Compiled code, kept from one run of the command line to the next."""
 
 import contextlib
-
-import platformdirs
+import os
+from pathlib import Path
 
 
 def reuse_compiled_code() -> None:
@@ -11,9 +11,9 @@ def reuse_compiled_code() -> None:
 
     # By default JAX skips whatever compiles in under a second, which is most of ours.
     jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
-    if jax.config.jax_compilation_cache_dir is None:
+    if "JAX_COMPILATION_CACHE_DIR" not in os.environ:
         # A read-only home costs time, not the run.
         with contextlib.suppress(OSError):
-            folder = platformdirs.user_cache_path("jgdn")
+            folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "jgdn")
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             jax.config.update("jax_compilation_cache_dir", str(folder))

@@ -96,7 +96,7 @@ def is_label_name(name: str) -> bool:
 
 def is_row_number(name: str, column: pd.Series) -> bool:
     """A saved index, or the empty column that a trailing separator makes."""
-    return bool(_ROW_NUMBER.fullmatch(_bare(name))) and (
+    return bool(_ROW_NUMBER.fullmatch(_bare(name))) and bool(
         not column.count()
         or (column.is_unique and (column.dropna().astype("string").str.fullmatch(r"\d+(\.0)?").all()))
     )

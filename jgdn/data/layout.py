@@ -31,8 +31,8 @@ def find_layout(lines: list[str], source: str, decimal: str | None) -> Layout:
     width = statistics.mode(len(row) for row in reversed(rows) if any(row))
     header = _header_row(rows)
     first = 0 if header is None else header + 1
-    while header is not None and first < len(rows) and _holds_units(rows[first]):
-        first += 1
+    if header is not None:
+        first = next((index for index in range(first, len(rows)) if not _holds_units(rows[index])), first)
     names = None if header is None else (rows[header] + [""] * width)[:width]
     if header is not None and any(rows[header][width:]):
         raise InputError(
@@ -66,9 +66,10 @@ def _header_row(rows: Rows) -> int | None:
     """Of the rows above the numbers, the one with the most different names: titles have few, units repeat."""
     counts = [sum(map(looks_numeric, row)) for row in rows]
     data = next(index for index, count in enumerate(counts) if 2 * count >= max(counts) and any(rows[index]))
-    if not max(counts) or _names_are_numbers(rows[data], rows[data + 1 : data + 6]):
-        return data
     names = [len({cell for cell in row if _is_name(cell)}) for row in rows[:data]]
+    only_titles = 2 * max(names, default=0) <= len(rows[data])
+    if not max(counts) or (only_titles and _names_are_numbers(rows[data], rows[data + 1 : data + 6])):
+        return data
     return names.index(max(names)) if any(names) else None
 
 
@@ -91,7 +92,7 @@ def _holds_units(row: list[str]) -> bool:
     """Also true of an empty row, which may stand between the header and the units."""
     if any(looks_numeric(cell) or re.search(r"\d\d", cell) for cell in row):
         return False
-    return not any(row) or any(map(_is_name, row))
+    return set(row) <= {"", "-"} or any(map(_is_name, row))
 
 
 def _decimal_mark(rows: Rows, separator: str, source: str) -> str:

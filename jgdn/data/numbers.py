@@ -8,20 +8,21 @@ import pandas as pd
 from jaxtyping import Float
 
 # What historians and spreadsheets write where they have no reading.
-MISSING = frozenset(
-    "|-|--|?|na|n/a|nan|null|none|bad|bad input|no data|i/o timeout|comm fail|shutdown|1.#qnan"
-    "|#n/a|#value!|#div/0!|#ref!|#num!|#name?|#null!".split("|")
+MISSING = (
+    {"", "-", "--", "?", "na", "n/a", "nan", "null", "none", "1.#qnan"}
+    | {"bad", "bad input", "no data", "i/o timeout", "comm fail", "shutdown"}
+    | {"#n/a", "#value!", "#div/0!", "#ref!", "#num!", "#name?", "#null!"}
 )
 _STATES = dict.fromkeys(["on", "open", "true", "yes", "active", "running"], "1") | dict.fromkeys(
     ["off", "closed", "false", "no", "inactive", "stopped"], "0"
 )
-_NUMBER = re.compile(r"[-+]?[\d.,]*\d[.,]?(e[-+]?\d+)?", re.IGNORECASE)
+_NUMBER = re.compile(r"[-+]?([\d.,]*\d[.,]?(e[-+]?\d+)?|inf)", re.IGNORECASE)
 
 
 def looks_numeric(cell: str) -> bool:
     # Two points and no comma is a date such as 1.2.2024, unless they group thousands.
     dotted = cell.count(".") > 1 and "," not in cell and not re.fullmatch(_grouped(","), cell)
-    return bool(_NUMBER.fullmatch(cell)) and not dotted or cell.casefold() in _STATES
+    return (bool(_NUMBER.fullmatch(cell)) and not dotted) or cell.casefold() in _STATES
 
 
 def decimal_marks(cells: Iterable[str]) -> set[str]:

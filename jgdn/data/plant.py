@@ -56,7 +56,7 @@ def run_plant(
             pressure = 0.3 * level + speed**2 - 0.3 * outflow**2
             readings[row].T[:] = level, inflow, valve, outflow, speed, pressure, conductivity, dosing
 
-    _, sizes, noise = zip(*INSTRUMENTS, strict=True)
-    readings += chance.standard_normal(readings.shape, np.float32) * np.float32(noise)
-    readings *= np.float32(sizes)
+    sizes, noise = np.array([instrument[1:] for instrument in INSTRUMENTS], np.float32).T
+    readings += chance.standard_normal(readings.shape, np.float32) * noise
+    readings *= sizes
     return readings.reshape(rows, -1)

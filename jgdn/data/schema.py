@@ -78,9 +78,10 @@ def read_by_schema(data: Data, schema: Schema, config: ReadingConfig) -> Reading
     table = read_table(data, config.decimal_mark)
     ignored = list(roles.find_columns(table, config.ignore).values())
     sensors = _match_sensors(table, schema, ignored)
-    times = list(roles.find_columns(table, schema.time_columns).values())
-    if len(times) < max(len(schema.time_columns), 1):
-        times = roles.time_columns(table, sorted(set(range(len(table.names))) - {*sensors, *ignored}))
+    times = roles.time_columns(table, sorted(set(range(len(table.names))) - {*sensors, *ignored}))
+    as_in_training = list(roles.find_columns(table, schema.time_columns).values())
+    if len(as_in_training) == len(schema.time_columns) and not set(as_in_training) <= set(times):
+        times = as_in_training
     timeline = read_timeline(table, times, config.date_format, schema.date_format) if times else None
     return _assemble(table, sensors, timeline, schema)
 

@@ -36,6 +36,11 @@ class Series:
     def __len__(self) -> int:
         return len(self.values)
 
+    @property
+    def seen(self) -> Bool[np.ndarray, " sensor"]:
+        """Which sensors have any reading."""
+        return np.asarray(self.observed.any(0))
+
     def rows(self, keep: Bool[np.ndarray, " time"]) -> "Series":
         """The rows kept, with a new segment wherever some were cut out."""
         starts = self.starts | ~np.concatenate([[False], keep[:-1]])

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 import jax
 import numpy as np
-from jaxtyping import Float, Shaped
+from jaxtyping import Float
 
 from jgdn.data import Series
 from jgdn.scoring import Chunk, Scorer, Scores, ScoringState, score_chunk, start_scoring
 
 # Window cells in a chunk: a CPU wants its work in cache, and an accelerator wants few, large calls.
-_CPU_CELLS, _ACCELERATOR_CELLS = 2**17, 2**23
+_CPU_CELLS, _ACCELERATOR_CELLS = 2**16, 2**23
 _LEAST_ROWS = 64
 # Enough to keep the device busy while the host copies, and few enough to keep memory flat.
 _IN_FLIGHT = 8
@@ -37,15 +37,13 @@ def score_series(scorer: Scorer, series: Series, outputs: Sequence[str]) -> dict
 
 
 def as_chunk(series: Series, first: int, rows: int) -> Chunk:
-    def cut(whole: Shaped[np.ndarray, "time *rest"], kind: type) -> Shaped[np.ndarray, "row *rest"]:
-        part = np.zeros((rows, *whole.shape[1:]), kind)
-        # Past float32's range a reading becomes infinite, which scaling then bounds.
-        with np.errstate(over="ignore"):
-            part[: len(whole) - first] = whole[first : first + rows]
-        return part
-
-    count = np.int32(min(rows, len(series) - first))
-    return Chunk(cut(series.values, np.float32), cut(series.observed, bool), cut(series.starts, bool), count)
+    count, shape = min(rows, len(series) - first), (rows, len(series.scored))
+    padded = np.zeros(shape, np.float32), np.zeros(shape, bool), np.zeros(rows, bool)
+    # Past float32's range a reading becomes infinite, which scaling then bounds.
+    with np.errstate(over="ignore"):
+        for part, whole in zip(padded, (series.values, series.observed, series.starts), strict=True):
+            part[:count] = whole[first : first + count]
+    return Chunk(*padded, np.int32(count))
 
 
 def find_origin(series: Series) -> Float[np.ndarray, " sensor"]:

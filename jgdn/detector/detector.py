@@ -1,5 +1,8 @@
 """A trained detector."""
 
+import itertools
+import logging
+
 import numpy as np
 from jaxtyping import Shaped
 
@@ -7,9 +10,11 @@ from jgdn.data import Data, Reading, read_by_schema
 from jgdn.detector.chunks import from_origin, score_series
 from jgdn.detector.model_file import ModelContents, read_model, write_model
 from jgdn.detector.result import Result
-from jgdn.errors import InputError
+from jgdn.errors import listing
 from jgdn.files import PathLike
 from jgdn.models import Forecaster, Variables
+
+_log = logging.getLogger(__name__)
 
 
 class Detector(ModelContents):
@@ -40,13 +45,14 @@ class Detector(ModelContents):
         """Score a path, a DataFrame or a [time, sensor] array. Named columns are matched by name."""
         reading = read_by_schema(data, self.schema, self.recipe.reading)
         series = reading.series
-        if not series.observed.any():
-            raise InputError(f"{reading.source} has no readings: every sensor's column is empty or holds text.")
+        if silent := list(itertools.compress(self.sensors, ~series.seen)):
+            _log.warning(f"{reading.source}: not watched, as they have no readings: {listing(silent)}.")
         outputs = ("score", "alarm", "sensor_scores", "expected")
         arrays = score_series(self.scorer, from_origin(series, self.origin), outputs)
         if self.origin.any():
             arrays["expected"] = arrays["expected"] + self.origin
-        arrays = {name: self._as_given(part, reading) for name, part in (arrays | {"observed": series.values}).items()}
+        arrays["observed"] = series.values.copy("K")
+        arrays = {name: self._as_given(part, reading) for name, part in arrays.items()}
         return Result(self.schema.columns, reading.time, self.threshold, self.recipe.scoring.smoothing, **arrays)
 
     def save(self, path: PathLike) -> None:

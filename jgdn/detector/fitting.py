@@ -65,7 +65,7 @@ def fit_recipe(data: Data | list[Data], recipe: Recipe, progress: bool | None) -
 
 
 def _without_empty_sensors(schema: Schema, series: Series) -> tuple[Schema, Series]:
-    seen = series.observed.any(0)
+    seen = series.seen
     if not seen.any():
         raise InputError("The training data has no numeric column with a reading in it.")
     if not seen.all():

@@ -95,9 +95,8 @@ def _contents(manifest: dict[str, Any], arrays: dict[str, Any]) -> ModelContents
     if manifest["network"] not in _MODULES:
         raise InputError(f"its network, {manifest['network']!r}, comes from a newer jgdn. Upgrade jgdn.")
     recipe = Recipe.of(manifest["preset"], _MODULES[manifest["network"]], manifest["settings"])
-    schema = Schema(
-        **{key: tuple(part) if isinstance(part, list) else part for key, part in manifest["schema"].items()}
-    )
+    names = {key: tuple(manifest["schema"][key]) for key in ("columns", "sensors", "time_columns")}
+    schema = Schema(**manifest["schema"] | names)
     scaling, calibration = Scaling(**arrays["scaling"]), Calibration(**arrays["calibration"])
     module = recipe.build(schema.sensors)
 

@@ -14,7 +14,8 @@ def epoch_progress(epochs: int, show: bool | None) -> Iterator[Callable[[Epoch],
     console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
     live = console.is_terminal or console.is_jupyter
     if show is False or not live:
-        yield lambda epoch: show and console.print(f"epoch {epoch.epoch}/{epochs}  {_figures(epoch)}")
+        console.quiet = not show
+        yield lambda epoch: console.print(f"epoch {epoch.epoch}/{epochs}  {_figures(epoch)}")
         return
     columns = progress.BarColumn(20), progress.MofNCompleteColumn(), progress.TimeElapsedColumn()
     with progress.Progress("epoch", *columns, "{task.description}", console=console, refresh_per_second=4) as bar:

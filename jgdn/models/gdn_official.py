@@ -39,11 +39,11 @@ class OfficialGDN(SensorGraphModel):
         averaged, projection, embedding = self.attend(windows, step)
         bias = self.param("aggregate_bias", nn.initializers.zeros, (dim,))
 
-        gain, offset = BatchNorm(dim, name="bn1")(step and projected_moments(averaged, projection, bias, step))
+        gain, offset = BatchNorm(dim, name="bn1")(projected_moments(averaged, projection, bias, step))
         features = jnp.einsum("nwb,wd->nbd", averaged, projection * gain[None])
         features = nn.relu(features + (bias * gain + offset)[None, None])
 
-        gain, offset = BatchNorm(dim, name="bn2")(step and scaled_moments(features, embedding, step))
+        gain, offset = BatchNorm(dim, name="bn2")(scaled_moments(features, embedding, step))
         features = nn.relu(features * (embedding * gain[None])[:, None] + offset[None, None])
         if step:
             features = ops.dropout(step.key, features, config.dropout, step.position)
@@ -51,6 +51,6 @@ class OfficialGDN(SensorGraphModel):
         for layer in range(1, config.hidden_layers + 1):
             features = linear(features.shape[-1], config.hidden_dim, f"hidden{layer}")(features)
             norm = BatchNorm(config.hidden_dim, name=f"hidden{layer}_bn")
-            gain, offset = norm(step and scaled_moments(features, jnp.ones((1, 1)), step))
+            gain, offset = norm(scaled_moments(features, jnp.ones((1, 1)), step))
             features = nn.relu(features * gain[None, None] + offset[None, None])
         return linear(features.shape[-1], 1, "output")(features)[..., 0].T

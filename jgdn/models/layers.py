@@ -10,6 +10,8 @@ from jaxtyping import Array, Float, PRNGKeyArray
 from jgdn.models.base import Step
 
 Channels = Float[Array, " channel"]
+# The batch's mean, variance and count in training, and None otherwise.
+Moments = tuple[Channels, Channels, Float[Array, ""]] | None
 
 
 def uniform(bound: float) -> Callable[..., Array]:
@@ -37,8 +39,7 @@ class BatchNorm(nn.Module):
     channels: int
 
     @nn.compact
-    def __call__(self, moments: tuple[Channels, Channels, Float[Array, ""]] | None) -> tuple[Channels, Channels]:
-        """`moments` is the batch's mean, variance and count in training, and None otherwise."""
+    def __call__(self, moments: Moments) -> tuple[Channels, Channels]:
         scale = self.param("scale", nn.initializers.ones, (self.channels,))
         shift = self.param("shift", nn.initializers.zeros, (self.channels,))
         running_mean = self.variable("batch_stats", "mean", jnp.zeros, self.channels)
@@ -56,9 +57,11 @@ class BatchNorm(nn.Module):
 
 
 def scaled_moments(
-    features: Float[Array, "sensor batch channel"], factor: Float[Array, "#sensor #channel"], step: Step
-) -> tuple[Channels, Channels, Float[Array, ""]]:
+    features: Float[Array, "sensor batch channel"], factor: Float[Array, "#sensor #channel"], step: Step | None
+) -> Moments:
     """Mean, variance and count of `features * factor` over sensors and windows, without forming the product."""
+    if step is None:
+        return None
     weighted = features * step.weight[None, :, None]
     first, second = (weighted.sum(1) * factor).sum(0), ((weighted * features).sum(1) * factor**2).sum(0)
     first, second, count = step.total((first, second, len(features) * step.weight.sum()))
@@ -67,9 +70,14 @@ def scaled_moments(
 
 
 def projected_moments(
-    inputs: Float[Array, "sensor feature batch"], weight: Float[Array, "feature channel"], bias: Channels, step: Step
-) -> tuple[Channels, Channels, Float[Array, ""]]:
+    inputs: Float[Array, "sensor feature batch"],
+    weight: Float[Array, "feature channel"],
+    bias: Channels,
+    step: Step | None,
+) -> Moments:
     """Mean, variance and count of a linear map of `inputs`, from their small covariance matrix."""
+    if step is None:
+        return None
     count = step.total(len(inputs) * step.weight.sum())
     mean = step.total(jnp.einsum("nfb,b->f", inputs, step.weight)) / count
     centred = inputs - mean[None, :, None]

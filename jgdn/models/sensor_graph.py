@@ -78,7 +78,7 @@ class SensorGraphModel(Forecaster):
         else:
             neighbours = self.neighbours(embedding)
 
-        values = windows.transpose(2, 1, 0)
+        values = jnp.transpose(windows, (2, 1, 0))
         taps, prior = projection @ on_features, embedding @ on_embedding
         if config.uniform_attention:
             taps = jnp.zeros_like(taps)

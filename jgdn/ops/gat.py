@@ -4,6 +4,7 @@ The batch is the last axis: the graph is the same for every window, so following
 """
 
 import functools
+from collections.abc import Callable
 from typing import Any, Literal
 
 import jax
@@ -41,9 +42,9 @@ def graph_attention(
     [2.0, 2.0]
     """
     if implementation == "auto":
-        implementation = choose_implementation(*neighbours.sources.shape, jax.default_backend())
-    form = {"dense": _dense, "gather": _gather, "segment": _segment}[implementation]
-    return form(target, source, values, neighbours, slope)
+        implementation = choose_implementation(len(values), jax.default_backend())
+    forms: dict[str, Callable[..., Values]] = {"dense": _dense, "gather": _gather, "segment": _segment}
+    return forms[implementation](target, source, values, neighbours, slope)
 
 
 def attention_weights(
@@ -60,9 +61,15 @@ def attention_weights(
     return jax.nn.softmax(logits, axis=1, where=neighbours.valid[..., None])
 
 
-def choose_implementation(sensors: int, slots: int, backend: str) -> Implementation:
-    """The rule behind `auto`. docs/speed.md has the measurements."""
-    return "gather"
+def choose_implementation(sensors: int, backend: str) -> Implementation:
+    """The rule behind `auto`. docs/speed.md has the measurements, which are from a CPU.
+
+    An accelerator gets `dense` while it fits: a few large operations, and no scatter whose order may vary.
+
+    >>> choose_implementation(51, "cpu"), choose_implementation(51, "gpu"), choose_implementation(5000, "gpu")
+    ('gather', 'dense', 'gather')
+    """
+    return "dense" if backend != "cpu" and sensors <= 256 else "gather"
 
 
 def _dense(target: Logits, source: Logits, values: Values, neighbours: Neighbours, slope: float) -> Values:
@@ -93,7 +100,7 @@ def _gather_forward(
     return out, (target, source, values, neighbours, largest, total, out)
 
 
-def _gather_backward(slope: float, saved: tuple, cotangent: Values) -> tuple[Logits, Logits, Values, None]:
+def _gather_backward(slope: float, saved: tuple, cotangent: Values) -> tuple:
     target, source, values, neighbours, largest, total, out = saved
     cotangent = cotangent / total[:, None]
     pull_of_mean = _inner(cotangent, out)

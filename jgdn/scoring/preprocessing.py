@@ -61,7 +61,7 @@ def prepare(scaling: Scaling, state: PreprocessingState, chunk: Chunk) -> tuple[
     values, observed, starts, count = map(jnp.asarray, chunk)
     low, span, typical = (jnp.asarray(part)[None] for part in scaling)
     row = jnp.arange(len(values))
-    age = row - jax.lax.cummax(jnp.where(starts, row, -state.age))
+    age = row - jax.lax.cummax(jnp.where(starts, row, -jnp.asarray(state.age)))
     scaled = jnp.where(observed, ((values - low) / span).clip(-_FARTHEST, _FARTHEST), typical)
     known = observed | (age == 0)[:, None] | (row >= count)[:, None]
     filled = jax.lax.cond(known.all(), lambda: scaled, lambda: _fill_forward(scaled, known, state.latest))
