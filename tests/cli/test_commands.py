@@ -1,0 +1,129 @@
+import json
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import jgdn
+from jgdn.cli import main
+from tests.support import plant, small_detector, small_settings
+
+SMALL = " ".join(f"--set {name}={value}" for name, value in small_settings().items())
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    """Runs a command in a folder that holds a model, its training file and a test file."""
+    monkeypatch.chdir(tmp_path)
+    plant().to_parquet("train.parquet")
+    plant(400, seed=1, faults=["offset"]).to_csv("test.csv", index=False)
+    small_detector().save("m.jgdn")
+
+    def run(command):
+        monkeypatch.setattr(sys, "argv", ["jgdn", *command.split()])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return stop.value.code, *capsys.readouterr()
+
+    return run
+
+
+def in_new_process(*arguments, **environment):
+    command = [sys.executable, *arguments]
+    return subprocess.run(command, check=True, capture_output=True, text=True, env=os.environ | environment)
+
+
+def test_train_then_detect_agrees_with_python(run, tmp_path):
+    status, out, err = run(f"train train.parquet -o new.jgdn --preset gdn {SMALL}")
+    assert (status, out.startswith("Wrote new.jgdn")) == (0, True)
+    assert all(word in err for word in ("backend", "epoch 6/6", "windows/s"))
+
+    expected = small_detector().score("test.csv")
+    assert run("detect new.jgdn test.csv -o s.csv --incidents i.json")[0] == 0
+    assert run("detect new.jgdn test.csv -o s.parquet")[0] == 0
+    for scores in (
+        pd.read_csv("s.csv", parse_dates=["time"], dtype={"score": "float32"}),
+        pd.read_parquet("s.parquet"),
+    ):
+        pd.testing.assert_frame_equal(scores, expected.to_frame(), check_dtype=False)
+    assert (tmp_path / "s.csv").read_text().startswith("time,score,alarm\n2024-01-01 00:00:00,,0\n")
+    strongest = max(json.loads((tmp_path / "i.json").read_text()), key=lambda incident: incident["peak_score"])
+    assert 200 <= strongest["start_row"] < 200 + expected.smoothing
+    assert strongest["suspects"][0]["sensor"] == "T1_LEVEL"
+
+
+def test_options_override_the_config_file(run, tmp_path):
+    (tmp_path / "c.toml").write_text('preset = "gdn"\nseed = 4\nepochs = 9\npatience = 3\n')
+    assert run(f"train train.parquet -o new.jgdn --config c.toml {SMALL} --set epochs=1 --seed 2")[0] == 0
+    settings = jgdn.load("new.jgdn").settings
+    assert (settings["epochs"], settings["patience"], settings["seed"]) == (1, 3, 2)
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("train nothing.csv -o m.jgdn", "nothing.csv: no such file"),
+        ("train short.csv -o m.jgdn", "Too few rows"),
+        ("train words.csv -o m.jgdn", "no numeric column"),
+        ("train test.csv -o m.jgdn --set windw=3", "Did you mean 'window'"),
+        ("train test.csv -o m.jgdn --set epochs", "KEY=VALUE"),
+        ("train test.csv -o m.jgdn --preset gnd", "no preset 'gnd'"),
+        ("train test.csv -o m.jgdn --config words.csv", "not valid TOML"),
+        ("train test.csv -o m.jgdn --config nothing.toml", "nothing.toml: No such file"),
+        (f"train test.csv -o m.jgdn {SMALL} --set learning_rate=1e30", "stopped being finite"),
+        ("train test.csv -o test.csv", "also an input"),
+        ("train test.csv -o nowhere/m.jgdn", "does not exist"),
+        ("detect m.jgdn lacking.csv -o s.csv", "lacks the sensor T1_VALVE"),
+        ("detect cut.jgdn test.csv -o s.csv", "cut off"),
+        ("detect nothing.jgdn test.csv -o s.csv", "no such model"),
+        ("detect m.jgdn cut.parquet -o s.csv", "cut.parquet cannot be read"),
+        ("detect m.jgdn test.csv -o m.jgdn", "also an input"),
+        ("demo -o .", "test.csv exists"),
+    ],
+)
+def test_bad_input_gives_status_2_and_changes_no_file(run, tmp_path, command, message):
+    plant(12).to_csv("short.csv", index=False)
+    plant(50).drop(columns="T1_VALVE").to_csv("lacking.csv", index=False)
+    (tmp_path / "words.csv").write_text("name,place\n" + "pump,north\nvalve,south\n" * 40)
+    for name, whole in ("cut.jgdn", "m.jgdn"), ("cut.parquet", "train.parquet"):
+        (tmp_path / name).write_bytes((tmp_path / whole).read_bytes()[:900])
+    before = {file: file.read_bytes() for file in tmp_path.iterdir()}
+
+    status, out, err = run(command)
+    assert (status, out) == (2, "")
+    assert message in err.splitlines()[-1]
+    assert {file: file.read_bytes() for file in tmp_path.iterdir()} == before
+
+
+def test_names_stay_text_in_the_terminal(run):
+    plant(50).rename(columns={"T1_VALVE": "[red]T1_VALVE\x1b[2J"}).to_csv("odd.csv", index=False)
+    assert r"[red]T1_VALVE\x1b[2J" in run("detect m.jgdn odd.csv -o s.csv")[2]
+
+
+def test_the_demo_finds_what_it_planted(run):
+    status, out, _ = run("demo -o out")
+    assert (status, "missed" in out, "simulated" in out) == (0, False, True)
+    assert run("detect out/model.jgdn out/test.csv -o again.csv")[0] == 0
+    scores, labels = pd.read_csv("out/scores.csv"), pd.read_csv("out/test.csv").label
+    assert scores.equals(pd.read_csv("again.csv"))
+    assert scores.alarm[labels == 1].mean() > 0.4 > 0.05 > scores.alarm[labels == 0].mean()
+    assert np.isfinite(pd.read_csv("out/train.csv", index_col="time")).all(axis=None)
+
+
+def test_help_loads_no_heavy_library():
+    imported = in_new_process("-X", "importtime", "-m", "jgdn", "--help").stderr.split()
+    assert "typer" in imported
+    assert not {"jax", "pandas", "numpy"} & set(imported)
+
+
+def test_a_second_run_reuses_the_compiled_code(run, tmp_path):
+    def compiled_after(data):
+        in_new_process("-m", "jgdn", "detect", "m.jgdn", data, "-o", "s.csv", XDG_CACHE_HOME=str(tmp_path / "cache"))
+        return {file: file.stat().st_mtime_ns for file in (tmp_path / "cache").rglob("*-cache")}
+
+    first = compiled_after("test.csv")
+    assert any("score_chunk" in file.name for file in first)
+    assert compiled_after("train.parquet") == first

@@ -1,0 +1,84 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from jgdn import InputError
+from jgdn.data import ReadingConfig, read_by_schema, read_training_runs
+
+# Over a midnight, on days that could all be months.
+TIMES = pd.date_range("2024-03-04 20:00", periods=16, freq="h")
+
+
+def table(times):
+    return pd.DataFrame({"when": times, "a": 1.0})
+
+
+def learn(times, **settings):
+    return read_training_runs([table(times)], ReadingConfig(**settings))[0]
+
+
+def read(times, schema):
+    return read_by_schema(table(times), schema, ReadingConfig())
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "%Y-%m-%dT%H:%M:%S",
+        "%Y/%m/%d %H:%M",
+        "%d/%m/%y %H",
+        "%m/%d/%y %H",
+        "%d.%m.%Y %H:%M:%S",
+        " %d/%m/%Y %I:%M:%S %p",
+        "%m/%d/%Y %I:%M:%S.%f %p",
+        "%d-%b-%y %H:%M",
+        "%a, %B %d, %Y %H:%M",
+    ],
+)
+def test_any_usual_spelling_gives_the_same_times(form):
+    schema = learn(TIMES.strftime(form))
+    assert (schema.step, schema.sensors) == (3600, ("a",))
+    assert list(read(TIMES.strftime(form), schema).time) == list(TIMES)
+
+
+@pytest.mark.parametrize("form", ["%d/%m/%y %H", "%m/%d/%y %H"])
+def test_a_single_row_is_read_in_the_training_format(form):
+    assert list(read(TIMES[:1].strftime(form), learn(TIMES.strftime(form))).time) == [TIMES[0]]
+
+
+def test_a_file_that_proves_another_format_is_read_in_that():
+    assert list(read(TIMES.strftime("%m/%d/%Y %H"), learn(TIMES.strftime("%d/%m/%Y %H"))).time) == list(TIMES)
+
+
+def test_a_spreadsheet_may_leave_out_midnight():
+    text = TIMES.strftime("%d/%m/%Y %H:%M").str.removesuffix(" 00:00")
+    assert list(read(text, learn(text)).time) == list(TIMES)
+
+
+def test_an_open_order_is_never_guessed():
+    one_day = TIMES[:4].strftime("%d/%m/%Y %H:%M")
+    schema = learn(one_day)
+    assert (schema.date_format, schema.step) == (None, 3600)
+    assert list(read(one_day, schema).time) == list(one_day)
+
+    days_or_months = [f"{day:02}/01/2024" for day in range(1, 13)]
+    with pytest.raises(InputError, match="day and month cannot be told apart"):
+        learn(days_or_months)
+    assert learn(days_or_months, date_format="%d/%m/%Y").step == 86_400
+
+
+def test_offsets_across_a_clock_change_leave_no_gap_or_repeat():
+    times = pd.date_range("2024-10-27", periods=40, freq="10min", tz="Europe/Berlin")
+    reading = read(times.astype(str), learn(times.astype(str)))
+    assert list(reading.time) == list(times)
+    assert reading.series.starts.sum() == 1
+
+
+def test_a_gap_is_more_than_five_steps():
+    seconds = pd.Timestamp("2024-01-01") + pd.to_timedelta(np.cumsum([1, 1, 1, 5, 1, 6, 1, 1]), unit="s")
+    assert list(np.flatnonzero(read(seconds, learn(seconds)).series.starts)) == [0, 5]
+
+
+def test_a_clock_without_a_date_runs_over_midnight():
+    clock = TIMES.strftime("%H:%M")
+    assert read(clock, learn(clock)).rows is None

@@ -1,0 +1,128 @@
+"""What every preset must do."""
+
+import jax
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import jgdn
+from jgdn import scoring
+from jgdn.data import Series
+from jgdn.detector import PRESETS
+from jgdn.detector.chunks import as_chunk, score_series
+from tests.support import assert_close, assert_same, compilations, plant, small_settings
+
+TRAIN = plant(2000)
+OUTPUTS = ("score", "alarm", "sensor_scores", "expected")
+score_chunk = jax.jit(scoring.score_chunk)
+
+
+def rough_test_data():
+    """A fault, holes and a gap in time, over more than one chunk."""
+    frame = plant(2400, seed=1, faults=["offset"]).drop(range(300, 330)).reset_index(drop=True)
+    sensors = frame.columns[1:-1]
+    frame[sensors] = frame[sensors].mask(np.random.default_rng(0).random((len(frame), 6)) < 0.03)
+    return frame
+
+
+TEST = rough_test_data()
+
+
+def outputs(result, rows=slice(None)):
+    return [getattr(result, name)[rows] for name in OUTPUTS]
+
+
+@pytest.fixture(scope="module", params=PRESETS)
+def fit(request):
+    def fit(data=TRAIN, **settings):
+        return jgdn.fit(data, request.param, **small_settings(request.param) | settings)
+
+    return fit
+
+
+@pytest.fixture(scope="module")
+def detector(fit):
+    return fit()
+
+
+def test_the_loss_falls(detector):
+    first, best = detector.history[0], detector.history[detector.best_epoch - 1]
+    assert best.train_loss < first.train_loss
+    assert best.validation_loss < first.validation_loss
+
+
+def test_finds_a_large_fault_and_names_its_sensor(detector):
+    frame = plant(600, seed=2)
+    frame.loc[400:449, "T1_SPEED"] += 30_000
+    result = detector.score(frame)
+    assert result.alarm[400:450].mean() > 0.5
+    assert np.median(result.score[400:450]) > np.nanmax(result.score[:400])
+    assert result.sensors[np.nanargmax(result.sensor_scores[400:410].mean(0))] == "T1_SPEED"
+
+
+def test_the_seed_decides_the_model(fit, detector):
+    assert_same(jax.tree.leaves(fit().scorer), jax.tree.leaves(detector.scorer))
+    assert fit(seed=1).threshold != detector.threshold
+
+
+def test_save_and_load_keep_everything(detector, tmp_path):
+    detector.save(tmp_path / "m.jgdn")
+    loaded = jgdn.load(tmp_path / "m.jgdn")
+    assert_same(outputs(loaded.score(TEST)), outputs(detector.score(TEST)))
+    for name in ("recipe", "schema", "history", "best_epoch", "trained_on"):
+        assert getattr(loaded, name) == getattr(detector, name)
+
+
+@given(rows=st.integers(1, len(TEST)) | st.integers(1, 20))
+def test_the_first_rows_score_as_in_the_whole_file(detector, rows):
+    assert_same(outputs(detector.score(TEST[:rows])), outputs(detector.score(TEST), slice(rows)))
+
+
+@given(row=st.integers(1, len(TEST) - 1), value=st.sampled_from([np.nan, 0.0, 1e30]))
+def test_no_later_row_or_label_changes_a_score(detector, row, value):
+    changed = TEST.assign(label=1)
+    changed.iloc[row:, 1:-1] = np.float32(value)
+    assert_same(outputs(detector.score(changed), slice(row)), outputs(detector.score(TEST), slice(row)))
+
+
+@given(counts=st.lists(st.integers(0, 32), min_size=8, max_size=20), start=st.integers(0, 300))
+def test_any_split_into_chunks_gives_the_same_scores(detector, counts, start):
+    series = Series.of(TEST[list(detector.sensors)].to_numpy()[:700], np.isin(np.arange(700), [0, start]))
+    state, first, pieces = scoring.start_scoring(detector.scorer), 0, []
+    for count in counts:
+        # The rows past `count` are real later rows, which must be ignored.
+        state, scores = score_chunk(detector.scorer, state, as_chunk(series, first, 32)._replace(count=np.int32(count)))
+        pieces.append([np.asarray(getattr(scores, name))[:count] for name in OUTPUTS])
+        first += count
+    whole = score_series(detector.scorer, series, OUTPUTS)
+    assert_close([*map(np.concatenate, zip(*pieces, strict=True))], [whole[name][:first] for name in OUTPUTS])
+
+
+def test_other_epochs_seeds_and_file_lengths_compile_nothing(fit, detector):
+    with compilations() as compiled:
+        again = fit(epochs=2, seed=5, patience=1)
+        for rows in (1, 77, len(TEST)):
+            again.score(TEST[:rows])
+    assert compiled == []
+    with compilations() as compiled:
+        jax.jit(lambda: 0)()
+    assert compiled
+
+
+def test_only_warm_up_goes_unscored_and_a_gap_restarts_it(detector):
+    frame = plant(900, seed=3).drop(range(400, 450))
+    warm_up = detector.scorer.warm_up
+    score = detector.score(frame).score
+    assert list(np.flatnonzero(np.isnan(score))) == [*range(warm_up), *range(400, 400 + warm_up)]
+    assert_close(score[400:], detector.score(frame[400:]).score)
+
+
+def test_an_absurd_reading_alarms_and_is_then_forgotten(detector):
+    frame = plant(600, seed=4).astype({"T1_VALVE": float})
+    clean = detector.score(frame)
+    frame.loc[200:219, "T1_VALVE"] = 1e300
+    result = detector.score(frame)
+    assert result.alarm[200:220].any()
+    assert np.isfinite(result.score[200:]).all()
+    assert_same(result.score[400:], clean.score[400:])

@@ -1,0 +1,73 @@
+"""Shared data, and helpers that several test files use."""
+
+import functools
+import os
+from contextlib import contextmanager
+from pathlib import Path
+
+import jax
+import numpy as np
+import pytest
+
+import jgdn
+from jgdn.data import simulate
+from jgdn.detector import Recipe
+
+SHARED = Path(os.environ.get("JGDN_SHARED", Path(__file__).parents[2] / "shared"))
+FORMS = ("dense", "gather", "segment")
+
+
+def shared_file(name):
+    path = SHARED / name
+    if not path.exists():
+        stop = pytest.fail if os.environ.get("JGDN_REQUIRE_SHARED") else pytest.skip
+        stop(f"{path} is missing; JGDN_SHARED names the folder of reference vectors and public data")
+    return path
+
+
+def reference(name):
+    return dict(np.load(shared_file(f"reference/{name}.npz")))
+
+
+def assert_close(actual, expected, tolerance=1e-4):
+    def compare(path, left, right):
+        assert np.shape(left) == np.shape(right), path
+        np.testing.assert_allclose(left, right, rtol=tolerance, atol=tolerance, err_msg=str(path))
+
+    jax.tree.map_with_path(compare, actual, expected)
+
+
+def assert_same(actual, expected):
+    jax.tree.map(np.testing.assert_array_equal, actual, expected)
+
+
+@contextmanager
+def compilations():
+    """Collects the name of every function that JAX lowers."""
+    names = []
+
+    def listen(event, duration, **details):
+        if event.endswith("jaxpr_to_mlir_module_duration"):
+            names.append(details["fun_name"])
+
+    jax.monitoring.register_event_duration_secs_listener(listen)
+    try:
+        yield names
+    finally:
+        jax.monitoring.unregister_event_duration_listener(listen)
+
+
+def plant(rows=1000, seed=0, faults=()):
+    """Six simulated sensors, with a time and a label column."""
+    return simulate(rows, 6, faults, seed).to_frame()
+
+
+def small_settings(preset="gdn"):
+    """Those that the preset has, of the settings that keep a test quick."""
+    small = {"epochs": 6, "batch_size": 32, "learning_rate": 0.01, "window": 5, "embed_dim": 8, "top_k": 3}
+    return {name: value for name, value in small.items() if name in Recipe.from_preset(preset, {}).settings}
+
+
+@functools.cache
+def small_detector():
+    return jgdn.fit(plant(), "gdn", **small_settings())
