@@ -11,7 +11,7 @@ from jgdn.data import Series
 from jgdn.scoring import Chunk, Scorer, Scores, ScoringState, score_chunk, start_scoring
 
 # Window cells in a chunk: a CPU wants its work in cache, and an accelerator wants few, large calls.
-_CPU_CELLS, _ACCELERATOR_CELLS = 2**16, 2**23
+_CPU_CELLS, _ACCELERATOR_CELLS = 2**17, 2**23
 _LEAST_ROWS = 64
 # Enough to keep the device busy while the host copies, and few enough to keep memory flat.
 _IN_FLIGHT = 8

@@ -2,8 +2,10 @@
 
 import dataclasses
 
+import jax
 import jax.numpy as jnp
 from flax import linen as nn
+from jaxtyping import Array, Float
 
 from jgdn import ops
 from jgdn.models.base import Forecast, Step, Windows
@@ -25,7 +27,6 @@ class OfficialGDN(SensorGraphModel):
         z_i        = relu(norm(b + sum_j alpha_ij W x_j))
         forecast_i = a head, shared by all sensors, of dropout(relu(norm(v_i * z_i)))
 
-    >>> import jax
     >>> model = OfficialGDN(OfficialGDNConfig(top_k=2))
     >>> model.apply(model.initialise(jax.random.key(0), sensors=4), jnp.ones((8, 5, 4))).shape
     (8, 4)
@@ -40,11 +41,16 @@ class OfficialGDN(SensorGraphModel):
         bias = self.param("aggregate_bias", nn.initializers.zeros, (dim,))
 
         gain, offset = BatchNorm(dim, name="bn1")(projected_moments(averaged, projection, bias, step))
-        features = jnp.einsum("nwb,wd->nbd", averaged, projection * gain[None])
-        features = nn.relu(features + (bias * gain + offset)[None, None])
+        weight, bias = projection * gain[None], bias * gain + offset
+        features = nn.relu(jnp.einsum("nwb,wd->nbd", averaged, weight) + bias[None, None])
 
         gain, offset = BatchNorm(dim, name="bn2")(scaled_moments(features, embedding, step))
-        features = nn.relu(features * (embedding * gain[None])[:, None] + offset[None, None])
+        gate = embedding * gain[None]
+        if not (step or config.hidden_layers or self.is_initializing()) and jax.default_backend() == "cpu":
+            output = self.variables["params"]["output"]
+            channels = weight.T, bias, gate.T, offset, output["kernel"][:, 0]
+            return _sum_over_channels(averaged, channels).T + output["bias"][None]
+        features = nn.relu(features * gate[:, None] + offset[None, None])
         if step:
             features = ops.dropout(step.key, features, config.dropout, step.position)
 
@@ -54,3 +60,17 @@ class OfficialGDN(SensorGraphModel):
             gain, offset = norm(scaled_moments(features, jnp.ones((1, 1)), step))
             features = nn.relu(features * gain[None, None] + offset[None, None])
         return linear(features.shape[-1], 1, "output")(features)[..., 0].T
+
+
+def _sum_over_channels(
+    averaged: Float[Array, "sensor window batch"], channels: tuple[Array, ...]
+) -> Float[Array, "sensor batch"]:
+    """The same forecast, a few channels at a time. No [sensor, batch, channel] array exists, so it stays in cache."""
+    lags = jnp.unstack(averaged, axis=1)
+
+    def add_channel(total: Array, channel: tuple[Array, ...]) -> tuple[Array, None]:
+        weight, bias, gate, offset, output = channel
+        feature = nn.relu(sum((lag * weight[index] for index, lag in enumerate(lags)), bias))
+        return total + output * nn.relu(feature * gate[:, None] + offset), None
+
+    return jax.lax.scan(add_channel, jnp.zeros_like(lags[0]), channels, unroll=4)[0]

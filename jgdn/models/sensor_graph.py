@@ -10,6 +10,7 @@ from jgdn import ops
 from jgdn.errors import InputError, nearest
 from jgdn.models.base import Forecaster, ModelConfig, Step, Variables, Windows
 from jgdn.models.layers import uniform
+from jgdn.ops.gat import feature_sum
 from jgdn.settings import setting
 
 Edges = tuple[tuple[str, str], ...]
@@ -84,7 +85,7 @@ class SensorGraphModel(Forecaster):
             taps = jnp.zeros_like(taps)
         if config.uniform_attention or not config.embedding_in_attention:
             prior = jnp.zeros_like(prior)
-        target, source = ((values * taps[None, :, end, None]).sum(1) + prior[:, end, None] for end in (0, 1))
+        target, source = (feature_sum(values * taps[None, :, end, None]) + prior[:, end, None] for end in (0, 1))
         if self.is_mutable_collection("intermediates"):
             weights = ops.attention_weights(target, source, neighbours)
             self.sow("intermediates", "attention", weights.transpose(2, 0, 1))

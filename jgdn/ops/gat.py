@@ -103,13 +103,13 @@ def _gather_forward(
 def _gather_backward(slope: float, saved: tuple, cotangent: Values) -> tuple:
     target, source, values, neighbours, largest, total, out = saved
     cotangent = cotangent / total[:, None]
-    pull_of_mean = _inner(cotangent, out)
+    pull_of_mean = feature_sum(cotangent * out)
 
     def add_slot(sums: tuple[Logits, Logits, Values], slot: tuple[Array, Array]) -> tuple[tuple, None]:
         senders, valid = slot
         logit = target + _rows(source, senders)
         weight = jnp.exp(_leaky(logit, slope) - largest) * valid[:, None]
-        by_logit = weight * (_inner(cotangent, _rows(values, senders)) - pull_of_mean)
+        by_logit = weight * (feature_sum(cotangent * _rows(values, senders)) - pull_of_mean)
         by_logit = jnp.where(logit > 0, by_logit, slope * by_logit)
         by_values = sums[2].at[senders].add(weight[:, None] * cotangent, **_TRUSTED)
         return (sums[0] + by_logit, sums[1].at[senders].add(by_logit, **_TRUSTED), by_values), None
@@ -138,13 +138,15 @@ def _segment(target: Logits, source: Logits, values: Values, neighbours: Neighbo
 def _largest_logit(target: Logits, source: Logits, neighbours: Neighbours, slope: float) -> Logits:
     """The shift that keeps the softmax from overflowing. Leaky ReLU only rises, so the largest source sets it."""
     target, source = jax.lax.stop_gradient((target, source))
-    return _leaky(target + _rows(source, neighbours.sources.T).max(0), slope)
+    # Slot 0 is the sensor itself, so the search starts from `source`.
+    slots = neighbours.sources.T[1:]
+    largest, _ = jax.lax.scan(lambda most, senders: (jnp.maximum(most, _rows(source, senders)), None), source, slots)
+    return _leaky(target + largest, slope)
 
 
-def _inner(left: Values, right: Values) -> Logits:
+def feature_sum(values: Values) -> Logits:
     """The sum over features. A few are unrolled, since XLA fuses additions with their inputs but not reductions."""
-    products = left * right
-    return functools.reduce(jnp.add, jnp.unstack(products, axis=1)) if left.shape[1] <= 16 else products.sum(1)
+    return functools.reduce(jnp.add, jnp.unstack(values, axis=1)) if values.shape[1] <= 16 else values.sum(1)
 
 
 def _leaky(logits: Float[Array, "*shape"], slope: float) -> Float[Array, "*shape"]:
