@@ -22,7 +22,7 @@ def write_table(frame: pd.DataFrame, path: PathLike) -> None:
         names = frame.columns.str.replace(_FORMULA, r"'\1", regex=True)
         file.write(pd.DataFrame(columns=names).to_csv(index=False, lineterminator="\n").encode())
         table = pa.Table.from_pandas(frame, preserve_index=False)
-        text = frame.select_dtypes("string")
+        text: pd.DataFrame = frame.select_dtypes("string")
         plain = not any(text[name].str.contains('[",\r\n]').any() for name in text.columns)
         options = pyarrow.csv.WriteOptions(include_header=False, quoting_style="none" if plain else "needed")
         pyarrow.csv.write_csv(table, file, options)
