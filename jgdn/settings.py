@@ -4,6 +4,7 @@ import dataclasses
 import math
 import numbers
 import operator
+import os
 import types
 import typing
 from collections.abc import Iterable, Mapping
@@ -56,7 +57,7 @@ def refuse_unknown(given: Iterable[str], known: list[str], owner: str) -> None:
 def _convert(value: Any, kind: Any) -> Any:
     origin, parts = typing.get_origin(kind), typing.get_args(kind)
     if origin in (types.UnionType, typing.Union):
-        return None if value is None or value == "" else _convert(value, parts[0])
+        return None if str(value).lower() in ("", "none") else _convert(value, parts[0])
     if origin is Literal:
         return parts[parts.index(value)]
     if origin is tuple and parts[-1] is Ellipsis:
@@ -67,11 +68,11 @@ def _convert(value: Any, kind: Any) -> Any:
         return tuple(_convert(item, part) for item, part in zip(items, parts, strict=True))
     if kind is bool:
         return _TRUTHS[str(value).lower()]
-    if isinstance(value, bool) or not isinstance(value, str | numbers.Real):
+    if isinstance(value, bool) or not isinstance(value, str | numbers.Real | os.PathLike):
         raise TypeError
     if kind is str:
         return str(value).strip()
-    number = float(value)
+    number = float(str(value))
     if not math.isfinite(number) or kind(number) != number:
         raise ValueError
     return kind(number)

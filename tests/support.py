@@ -11,9 +11,10 @@ import pytest
 
 import jgdn
 from jgdn.data import simulate
-from jgdn.detector import Recipe
+from jgdn.detector import PRESETS, Recipe
 
 SHARED = Path(os.environ.get("JGDN_SHARED", Path(__file__).parents[2] / "shared"))
+DISTINCT_PRESETS = [name for name in PRESETS if name != "default" or PRESETS[name] != PRESETS["gdn"]]
 FORMS = ("dense", "gather", "segment")
 
 
@@ -41,6 +42,17 @@ def assert_same(actual, expected):
     jax.tree.map(np.testing.assert_array_equal, actual, expected)
 
 
+def squares_and_gradients(block, *arguments):
+    """A block's outputs, and the gradients of the sum of the squares of the first, in float32."""
+
+    def loss(arguments):
+        outputs = block(*arguments)
+        return (outputs[0] ** 2).sum(), outputs
+
+    gradients, outputs = jax.jit(jax.grad(loss, has_aux=True))(jax.tree.map(jax.numpy.asarray, arguments))
+    return outputs, gradients
+
+
 @contextmanager
 def compilations():
     """Collects the name of every function that JAX lowers."""
@@ -65,6 +77,8 @@ def plant(rows=1000, seed=0, faults=()):
 def small_settings(preset="gdn"):
     """Those that the preset has, of the settings that keep a test quick."""
     small = {"epochs": 6, "batch_size": 32, "learning_rate": 0.01, "window": 5, "embed_dim": 8, "top_k": 3}
+    if preset == "pgat-bigru-nra":
+        small |= {"gru_width": 8, "hidden_dim": 16, "stride": 2}
     return {name: value for name, value in small.items() if name in Recipe.from_preset(preset, {}).settings}
 
 

@@ -1,6 +1,8 @@
 """The model contract: a Flax module that forecasts the next row, and owns its loss and its optimizer."""
 
 import dataclasses
+import zlib
+from collections.abc import Callable
 from typing import Any, cast
 
 import jax
@@ -8,8 +10,10 @@ import jax.numpy as jnp
 import optax
 from flax import linen as nn
 from flax import struct
-from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray
+from jaxtyping import Array, Bool, Float, Int, Key, PRNGKeyArray
 
+from jgdn import ops
+from jgdn.errors import InputError
 from jgdn.settings import Settings, setting
 
 Variables = dict[str, Any]
@@ -34,13 +38,22 @@ class Step(struct.PyTreeNode):
         """A step on one device, with no padding."""
         return cls(key, jnp.ones(batch_size), jnp.arange(batch_size))
 
+    def fork(self, purpose: str) -> "Step":
+        """The same step with a key of its own."""
+        return self.replace(key=jax.random.fold_in(self.key, jnp.uint32(zlib.crc32(purpose.encode()))))
+
+    @property
+    def window_keys(self) -> Key[Array, " batch"]:
+        """A key for each window, the same on any number of devices."""
+        return jax.vmap(lambda position: jax.random.fold_in(self.key, position))(self.position)
+
     def total(self, sums: Any) -> Any:
         """Add partial sums over all devices. Take it before any root or division."""
         return sums if self.axis_name is None else jax.lax.psum(sums, self.axis_name)
 
     def mean(self, values: Float[Array, " batch"]) -> Float[Array, ""]:
         """The weighted mean over the global batch."""
-        return self.total(values @ self.weight) / self.total(self.weight.sum())
+        return self.total(values @ self.weight) / jnp.maximum(self.total(self.weight.sum()), 1)
 
 
 class Batch(struct.PyTreeNode):
@@ -49,6 +62,12 @@ class Batch(struct.PyTreeNode):
     windows: Windows
     targets: Forecast
     observed: Bool[Array, "batch sensor"]
+    windows_observed: Bool[Array, "batch window sensor"]
+
+    @classmethod
+    def complete(cls, windows: Windows, targets: Forecast) -> "Batch":
+        """A batch with no holes."""
+        return cls(windows, targets, jnp.ones(targets.shape, bool), jnp.ones(windows.shape, bool))
 
     def squared_error(
         self, forecast: Forecast, weight: Float[Array, " batch"]
@@ -61,6 +80,12 @@ class Batch(struct.PyTreeNode):
         error, count = step.total(self.squared_error(forecast, step.weight))
         return error / jnp.maximum(count, 1)
 
+    def reconstruction_error(self, rebuilt: Windows, step: Step) -> Float[Array, ""]:
+        """The mean squared error over the observed readings of the windows themselves."""
+        rows = len(self.windows)
+        whole = self.replace(targets=self.windows.reshape(rows, -1), observed=self.windows_observed.reshape(rows, -1))
+        return whole.mean_squared_error(rebuilt.reshape(rows, -1), step)
+
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class ModelConfig(Settings):
@@ -69,6 +94,10 @@ class ModelConfig(Settings):
     window: int = setting(5, at_least=1, at_most=4096)
     learning_rate: float = setting(1e-3, above=0)
     adam_beta2: float = setting(0.999, at_least=0, below=1)
+    adversarial: bool = False
+    epsilon: float = setting(0.01, at_least=0)
+    noise: float = setting(0.1, at_least=0)
+    perturb_probability: float = setting(0.5, above=0, at_most=1)
 
 
 class Forecaster(nn.Module):
@@ -96,8 +125,23 @@ class Forecaster(nn.Module):
     @nn.nowrap
     def loss(self, variables: Variables, batch: Batch, step: Step) -> tuple[Float[Array, ""], Variables]:
         """The training loss over the global batch, and the collections that the pass changed."""
-        forecast, changed = self.apply(variables, batch.windows, step, mutable=["batch_stats"])
-        return batch.mean_squared_error(forecast, step), dict(changed)
+
+        def error(windows: Windows) -> tuple[Float[Array, ""], Variables]:
+            forecast, changed = self.apply(variables, windows, step, mutable=["batch_stats"])
+            return batch.mean_squared_error(forecast, step), dict(changed)
+
+        return error(self.perturbed(lambda windows: error(windows)[0], batch.windows, step)[0])
+
+    @nn.nowrap
+    def perturbed(
+        self, loss: Callable[[Array], Array], inputs: Array, step: Step
+    ) -> tuple[Array, Bool[Array, " batch"]]:
+        """`ops.perturb` as the settings ask: the inputs to train on, and which windows moved."""
+        config = self.config
+        if not config.adversarial:
+            return inputs, jnp.zeros(len(inputs), bool)
+        keys = step.fork("perturbation").window_keys
+        return ops.perturb(loss, inputs, keys, config.epsilon, config.noise, config.perturb_probability)
 
     @nn.nowrap
     def optimizer(self) -> optax.GradientTransformation:
@@ -105,11 +149,20 @@ class Forecaster(nn.Module):
         return optax.adam(self.config.learning_rate, b2=self.config.adam_beta2)
 
     @nn.nowrap
-    def notes(self, sensors: int) -> list[str]:
-        """What the user should know about how the settings apply to a plant of this size."""
+    def review(self, sensors: int) -> list[str]:
+        """Notes for the user on how the settings apply to a plant of this size. Refuse one that is too large here."""
         return []
 
     @nn.nowrap
     def freeze(self, variables: Variables) -> Variables:
         """Add whatever evaluation should read back instead of deriving it again on other hardware."""
         return variables
+
+
+def refuse_above(limit: int, sensors: int) -> list[str]:
+    """The `review` of a model whose cost grows with the square of the number of sensors."""
+    if sensors > limit:
+        raise InputError(
+            f"This model takes at most {limit:,} sensors, not {sensors:,}. Ignore some, or use the preset gdn."
+        )
+    return []

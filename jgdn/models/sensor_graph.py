@@ -44,7 +44,7 @@ class SensorGraphModel(Forecaster):
         return ops.top_k_neighbours(embedding, sensors if config.complete_graph else config.top_k, allowed)
 
     @nn.nowrap
-    def notes(self, sensors: int) -> list[str]:
+    def review(self, sensors: int) -> list[str]:
         if self.config.top_k < sensors or self.config.complete_graph:
             return []
         return [f"top_k is {self.config.top_k}, but there are {sensors} sensors: each uses every other sensor."]
@@ -97,5 +97,7 @@ class SensorGraphModel(Forecaster):
         number = {name.casefold(): index for index, name in enumerate(names)}
         for name in (name for edge in edges for name in edge):
             if name.casefold() not in number:
-                raise InputError(f"An edge names {name!r}, which is no sensor. Did you mean {nearest(name, names)!r}?")
+                raise InputError(
+                    f"An edge names {name!r}, which is no sensor of this model. Did you mean {nearest(name, names)!r}?"
+                )
         return jnp.array([[number[name.casefold()] for name in edge] for edge in edges], jnp.int32).reshape(-1, 2)

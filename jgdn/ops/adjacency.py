@@ -19,6 +19,11 @@ class Neighbours(NamedTuple):
     sources: Int[Array, "sensor slot"]
     valid: Bool[Array, "sensor slot"]
 
+    def to_edges(self) -> tuple[Int[Array, " edge"], Int[Array, " edge"]]:
+        """The sender and the receiver of every slot."""
+        sensors, slots = self.sources.shape
+        return self.sources.ravel(), jnp.repeat(jnp.arange(sensors), slots)
+
     def to_mask(self) -> Bool[Array, "sensor sensor"]:
         """The adjacency matrix, indexed [target, source]."""
         sensors = len(self.sources)

@@ -12,6 +12,7 @@ import jax.numpy as jnp
 from jaxtyping import Array, Float, Int
 
 from jgdn.ops.adjacency import Neighbours
+from jgdn.ops.sparse import attend_over_edges
 
 Implementation = Literal["auto", "dense", "gather", "segment"]
 Logits = Float[Array, "sensor batch"]
@@ -123,16 +124,10 @@ _gather.defvjp(_gather_forward, _gather_backward)
 
 
 def _segment(target: Logits, source: Logits, values: Values, neighbours: Neighbours, slope: float) -> Values:
-    sensors, slots = neighbours.sources.shape
-    largest = _largest_logit(target, source, neighbours, slope)
-    logits = _leaky(target[:, None] + _rows(source, neighbours.sources), slope)
-    weights = (jnp.exp(logits - largest[:, None]) * neighbours.valid[..., None]).reshape(sensors * slots, -1)
-    senders, receivers = neighbours.sources.ravel(), jnp.repeat(jnp.arange(sensors), slots)
-
-    def total(messages: Float[Array, "edge *rest"]) -> Float[Array, "sensor *rest"]:
-        return jax.ops.segment_sum(messages, receivers, sensors, True, mode="promise_in_bounds")
-
-    return total(weights[:, None] * _rows(values, senders)) / total(weights)[:, None]
+    senders, receivers = neighbours.to_edges()
+    logits = _leaky(_rows(target, receivers) + _rows(source, senders), slope)
+    logits = jnp.where(neighbours.valid.reshape(-1, 1), logits, -jnp.inf)
+    return attend_over_edges(logits[:, None], _rows(values, senders), receivers, len(values))[0]
 
 
 def _largest_logit(target: Logits, source: Logits, neighbours: Neighbours, slope: float) -> Logits:

@@ -1,12 +1,12 @@
 """Windows cut from a series that stays on the device. No array ever holds all of them."""
 
 import jax
-from jaxtyping import Array, Float, Int
+from jaxtyping import Array, Int, Shaped
 
 
 def gather_windows(
-    series: Float[Array, "time sensor"], ends: Int[Array, " batch"], window: int
-) -> Float[Array, "batch window sensor"]:
+    series: Shaped[Array, "time sensor"], ends: Int[Array, " batch"], window: int
+) -> Shaped[Array, "batch window sensor"]:
     """The `window` rows before each row of `ends`, oldest first. The end row itself, the target, is left out.
 
     >>> import jax.numpy as jnp

@@ -19,7 +19,8 @@ class TrainingSeries(struct.PyTreeNode):
     def batch(self, ends: Int[Array, " batch"], window: int) -> tuple[Batch, Float[Array, " batch"]]:
         """The windows before the rows `ends`, and their weights: 0 for padding and 1 otherwise."""
         rows = ends.clip(window)
-        batch = Batch(ops.gather_windows(self.values, rows, window), self.values[rows], self.observed[rows])
+        windows, seen = (ops.gather_windows(part, rows, window) for part in (self.values, self.observed))
+        batch = Batch(windows, self.values[rows], self.observed[rows], seen)
         return batch, (ends != PADDING).astype(self.values.dtype)
 
 

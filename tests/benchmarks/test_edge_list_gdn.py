@@ -1,5 +1,4 @@
 import jax
-import jax.numpy as jnp
 import numpy as np
 import pytest
 
@@ -26,7 +25,7 @@ def test_computes_what_jgdn_computes():
     assert_close(baseline.eval()(inputs).detach().numpy(), jax.jit(model.forecast)(variables, windows))
 
     torch.nn.functional.mse_loss(baseline.train()(inputs), torch.from_numpy(targets)).backward()
-    batch, step = Batch(windows, targets, jnp.ones((6, 7), bool)), Step.whole(jax.random.key(0), 6)
+    batch, step = Batch.complete(windows, targets), Step.whole(jax.random.key(0), 6)
     gradient = jax.grad(lambda params: model.loss(variables | {"params": params}, batch, step), has_aux=True)
     gradients, changed = jax.jit(gradient)(variables["params"])
     ours = state_from_jgdn(gradients, changed["batch_stats"])

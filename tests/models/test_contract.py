@@ -7,17 +7,20 @@ import jax.numpy as jnp
 import numpy as np
 import pytest
 
-from jgdn.detector import PRESETS, Recipe
+from jgdn.detector import Recipe
 from jgdn.models import Batch, Step
-from tests.support import assert_close, small_settings
+from tests.support import DISTINCT_PRESETS, assert_close, small_settings
+
+CASES = [(name, {}) for name in DISTINCT_PRESETS] + [("gdn-official", {"adversarial": True})]
 
 
-@pytest.fixture(scope="module", params=[name for name in PRESETS if name != "default"])
+@pytest.fixture(scope="module", params=CASES, ids=str)
 def setup(request):
-    model = Recipe.from_preset(request.param, small_settings(request.param)).build(())
+    preset, settings = request.param
+    model = Recipe.from_preset(preset, small_settings(preset) | settings).build(())
     random = np.random.default_rng(0)
     windows, targets = random.random((8, model.config.window, 5), np.float32), random.random((8, 5), np.float32)
-    batch = Batch(*map(jnp.asarray, (windows, targets, random.random((8, 5)) < 0.8)))
+    batch = Batch(*map(jnp.asarray, (windows, targets, random.random((8, 5)) < 0.8, windows > 0.1)))
     step = Step.whole(jax.random.key(1), 8).replace(weight=jnp.arange(8.0).clip(max=1)[::-1])
     variables = jax.jit(model.initialise, static_argnums=1)(jax.random.key(0), 5)
 

@@ -52,7 +52,7 @@ def test_allowed_and_banned_edges_shape_the_graph():
 
 
 def test_an_edge_to_no_sensor_is_refused():
-    with pytest.raises(InputError, match="'cc', which is no sensor. Did you mean 'c'"):
+    with pytest.raises(InputError, match="'cc', which is no sensor of this model. Did you mean 'c'"):
         build(banned_edges="cc->a")
 
 

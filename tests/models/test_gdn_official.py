@@ -86,7 +86,7 @@ def test_neighbours_attention_and_forecast(loaded, form):
 def test_training_pass(loaded):
     recorded, model, variables, windows = loaded
     step = Step.whole(jax.random.key(0), len(windows))
-    batch = Batch(windows, jnp.asarray(recorded["y"]), jnp.ones(recorded["y"].shape, bool))
+    batch = Batch.complete(windows, jnp.asarray(recorded["y"]))
 
     @jax.jit
     def train(params):
