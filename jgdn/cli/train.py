@@ -15,7 +15,9 @@ from jgdn.files import check_destination
 def train(
     data: Annotated[list[Path], Argument(help="CSV or Parquet files of normal operation, each a separate run.")],
     output: Annotated[Path, Option("--output", "-o", metavar="MODEL", help="The model file to write.")],
-    preset: Annotated[str | None, Option(metavar="NAME", help="default, gdn or gdn-official.")] = None,
+    preset: Annotated[
+        str | None, Option(metavar="NAME", help="default, gdn, gdn-official, conv-gdn or pgat-bigru-nra.")
+    ] = None,
     seed: Annotated[int | None, Option(metavar="N", help="The same seed gives the same model. 0 if not given.")] = None,
     assignments: Annotated[
         list[str] | None, Option("--set", metavar="KEY=VALUE", help="A setting, such as epochs=20. May be repeated.")

@@ -1,9 +1,12 @@
 """Reading, writing and simulating sensor data. Nothing here imports JAX."""
 
 from jgdn.data.columns import ReadingConfig
+from jgdn.data.mining import MiningConfig, reasons_to_drop
+from jgdn.data.noise import add_noise
 from jgdn.data.schema import Reading, Schema, read_by_schema, read_training_runs
 from jgdn.data.series import Series
 from jgdn.data.simulator import FAULT_KINDS, Fault, Simulation, simulate
+from jgdn.data.split import SplitConfig, hold_out
 from jgdn.data.table import Data
 from jgdn.data.writing import write_table
 
@@ -11,13 +14,18 @@ __all__ = [
     "FAULT_KINDS",
     "Data",
     "Fault",
+    "MiningConfig",
     "Reading",
     "ReadingConfig",
     "Schema",
     "Series",
     "Simulation",
+    "SplitConfig",
+    "add_noise",
+    "hold_out",
     "read_by_schema",
     "read_training_runs",
+    "reasons_to_drop",
     "simulate",
     "write_table",
 ]

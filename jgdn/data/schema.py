@@ -22,7 +22,8 @@ _log = logging.getLogger(__name__)
 
 @dataclasses.dataclass(frozen=True)
 class Schema:
-    """What the training data looked like. `sensors` are those of its numeric `columns` that the model uses.
+    """What the training data looked like. `sensors` are those of its numeric `columns` that the model uses,
+    and `dropped` gives the reason for each of the others.
 
     `step` is the usual time between rows: in seconds if `dated`, and otherwise in the time column's own unit.
     """
@@ -33,6 +34,7 @@ class Schema:
     date_format: str | None = None
     step: float | None = None
     dated: bool = False
+    dropped: dict[str, str] = dataclasses.field(default_factory=dict)
 
 
 @dataclasses.dataclass(frozen=True)

@@ -41,6 +41,20 @@ class Series:
         """Which sensors have any reading."""
         return np.asarray(self.observed.any(0))
 
+    @property
+    def extent(self) -> tuple[Float[np.ndarray, " sensor"], Float[np.ndarray, " sensor"]]:
+        """Each sensor's lowest and highest reading. Rounding dust, as in 0.1 + 0.2 beside 0.3, is no range."""
+        low = np.asarray(self.values.min(0, where=self.observed, initial=np.inf), np.float64)
+        high = np.asarray(self.values.max(0, where=self.observed, initial=-np.inf), np.float64)
+        return low, np.where(high - low > 1e-14 * np.abs(low), high, low)
+
+    @property
+    def mean(self) -> Float[np.ndarray, " sensor"]:
+        return np.asarray(self.values.mean(0, np.float64, where=self.observed))
+
+    def measured_from(self, origin: Float[np.ndarray, " sensor"]) -> "Series":
+        return dataclasses.replace(self, values=self.values - origin) if origin.any() else self
+
     def rows(self, keep: Bool[np.ndarray, " time"]) -> "Series":
         """The rows kept, with a new segment wherever some were cut out."""
         starts = self.starts | ~np.concatenate([[False], keep[:-1]])

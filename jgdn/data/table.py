@@ -63,8 +63,14 @@ def read_table(data: Data, decimal: str | None = None) -> Table:
 
 
 def _from_frame(frame: pd.DataFrame, source: str, decimal: str | None) -> Table:
-    if isinstance(frame.index, pd.DatetimeIndex) or frame.index.name is not None:
-        frame = frame.reset_index(names=str(frame.index.name or "time"), allow_duplicates=True)
+    # An index may hold the times, but never a sensor.
+    if frame.index.nlevels == 1 and (
+        not pd.api.types.is_numeric_dtype(frame.index) or "time" in str(frame.index.name).casefold()
+    ):
+        frame = frame.reset_index(
+            names=str(frame.index.name or ("time" if isinstance(frame.index, pd.DatetimeIndex) else "")),
+            allow_duplicates=True,
+        )
     names = [str(name).strip() for name in frame.columns]
     return Table(frame.set_axis(range(len(names)), axis=1).reset_index(drop=True), names, source, decimal or ".")
 

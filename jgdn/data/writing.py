@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from jgdn.data.table import is_parquet
+from jgdn.errors import InputError
 from jgdn.files import PathLike, write_atomically
 
 _FORMULA = r"^([=+\-@\t\r])"
@@ -14,6 +15,8 @@ _FORMULA = r"^([=+\-@\t\r])"
 
 def write_table(frame: pd.DataFrame, path: PathLike) -> None:
     """In CSV, NaN is an empty cell, and text that a spreadsheet would run as a formula gets a leading quote."""
+    if Path(path).suffix.lower() not in ("", ".csv", ".txt") and not is_parquet(Path(path)):
+        raise InputError(f"{path}: jgdn writes tables as CSV or Parquet. End the name in .csv or .parquet.")
     with write_atomically(path) as file:
         if is_parquet(Path(path)):
             frame.to_parquet(file, index=False)

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 
 import jax
 import numpy as np
-from jaxtyping import Float
 
 from jgdn.data import Series
 from jgdn.scoring import Chunk, Scorer, Scores, ScoringState, score_chunk, start_scoring
 
 # Window cells in a chunk: a CPU wants its work in cache, and an accelerator wants few, large calls.
 _CPU_CELLS, _ACCELERATOR_CELLS = 2**17, 2**23
-_LEAST_ROWS = 64
+_LEAST_ROWS = 32
+_LONG_BLOCK = 16
 # Enough to keep the device busy while the host copies, and few enough to keep memory flat.
 _IN_FLIGHT = 8
 
@@ -46,20 +46,6 @@ def as_chunk(series: Series, first: int, rows: int) -> Chunk:
     return Chunk(*padded, np.int32(count))
 
 
-def find_origin(series: Series) -> Float[np.ndarray, " sensor"]:
-    """What the host subtracts before rounding to float32: zero, except where a sensor's level dwarfs its range.
-
-    A meter that reads 1,000,000,012.5 would otherwise lose all its movement.
-    """
-    low = series.values.min(0, where=series.observed, initial=np.inf).astype(np.float64)
-    span = series.values.max(0, where=series.observed, initial=-np.inf) - low
-    return np.where(np.abs(low) > 1000 * np.where(span > 0, span, 1), low, 0)
-
-
-def from_origin(series: Series, origin: Float[np.ndarray, " sensor"]) -> Series:
-    return Series(series.values - origin, series.observed, series.starts, series.scored) if origin.any() else series
-
-
 @jax.jit
 def _score_chunk(scorer: Scorer, state: ScoringState, chunk: Chunk) -> tuple[ScoringState, Scores]:
     # A threshold found on one kind of device must hold on another, whatever that one rounds products to.
@@ -70,4 +56,6 @@ def _score_chunk(scorer: Scorer, state: ScoringState, chunk: Chunk) -> tuple[Sco
 def _chunk_rows(scorer: Scorer) -> int:
     cells = _CPU_CELLS if jax.default_backend() == "cpu" else _ACCELERATOR_CELLS
     fitting = cells // (scorer.module.config.window * int(np.size(scorer.scaling.low)))
-    return max(1 << fitting.bit_length() >> 1, _LEAST_ROWS)
+    blocks = max(1 << fitting.bit_length() >> 1, _LEAST_ROWS)
+    # Long blocks get fewer to a chunk, so that the raw rows stay small too.
+    return scorer.config.block_rows * max(blocks * _LONG_BLOCK // max(scorer.config.block_rows, _LONG_BLOCK), 1)

@@ -7,7 +7,7 @@ import numpy as np
 from jaxtyping import Shaped
 
 from jgdn.data import Data, Reading, read_by_schema
-from jgdn.detector.chunks import from_origin, score_series
+from jgdn.detector.chunks import score_series
 from jgdn.detector.model_file import ModelContents, read_model, write_model
 from jgdn.detector.result import Result
 from jgdn.errors import listing
@@ -34,6 +34,11 @@ class Detector(ModelContents):
         return self.schema.sensors
 
     @property
+    def dropped(self) -> dict[str, str]:
+        """The sensors that were left out, each with the reason."""
+        return self.schema.dropped
+
+    @property
     def settings(self) -> dict[str, object]:
         return self.recipe.settings
 
@@ -47,13 +52,13 @@ class Detector(ModelContents):
         series = reading.series
         if silent := list(itertools.compress(self.sensors, ~series.seen)):
             _log.warning(f"{reading.source}: not watched, as they have no readings: {listing(silent)}.")
-        outputs = ("score", "alarm", "sensor_scores", "expected")
-        arrays = score_series(self.scorer, from_origin(series, self.origin), outputs)
+        outputs = ("score", "alarm", "sensor_scores", "observed", "expected")
+        arrays = score_series(self.scorer, series.measured_from(self.origin), outputs)
         if self.origin.any():
-            arrays["expected"] = arrays["expected"] + self.origin
-        arrays["observed"] = series.values.copy("K")
+            arrays |= {name: arrays[name] + self.origin for name in ("observed", "expected")}
         arrays = {name: self._as_given(part, reading) for name, part in arrays.items()}
-        return Result(self.schema.columns, reading.time, self.threshold, self.recipe.scoring.smoothing, **arrays)
+        lag = (self.recipe.scoring.smoothing - 1) * self.recipe.scoring.block_rows
+        return Result(self.schema.columns, reading.time, self.threshold, lag, **arrays)
 
     def save(self, path: PathLike) -> None:
         """Write one file. An earlier file at `path` stays whole until the new one is."""

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from jgdn import models
-from jgdn.data import ReadingConfig
+from jgdn.data import MiningConfig, ReadingConfig, SplitConfig
 from jgdn.errors import InputError
 from jgdn.scoring import ScoringConfig
-from jgdn.settings import Settings, refuse_unknown, setting
+from jgdn.settings import Settings, refuse_unknown
 from jgdn.training import TrainingConfig
 
 
@@ -23,13 +23,13 @@ PRESETS = {
     "default": Preset(models.GDN, {}),
     "gdn": Preset(models.GDN, {}),
     "gdn-official": Preset(models.OfficialGDN, {"smooth": "sensors", "patience": 15}),
+    "conv-gdn": Preset(models.ConvGDN, {"drop_constant": True, "max_median_shift": 0.2, "block_rows": 10}),
+    "pgat-bigru-nra": Preset(
+        models.PGAT,
+        {"stride": 8, "epochs": 30, "batch_size": 256}
+        | {"normalise": False, "combine": "sum", "smoothing": 1, "threshold_quantile": 0.99},
+    ),
 }
-
-
-@dataclasses.dataclass(frozen=True, kw_only=True)
-class SplitConfig(Settings):
-    val_fraction: float = setting(0.2, above=0, below=1)
-    stride: int = setting(1, at_least=1)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -41,12 +41,20 @@ class Recipe:
     model: models.ModelConfig
     reading: ReadingConfig
     split: SplitConfig
+    mining: MiningConfig
     training: TrainingConfig
     scoring: ScoringConfig
 
     @classmethod
     def of(cls, preset: str, module: type[models.Forecaster], settings: Mapping[str, Any]) -> "Recipe":
-        groups: list[Any] = [type(module.config), ReadingConfig, SplitConfig, TrainingConfig, ScoringConfig]
+        groups: list[Any] = [
+            type(module.config),
+            ReadingConfig,
+            SplitConfig,
+            MiningConfig,
+            TrainingConfig,
+            ScoringConfig,
+        ]
         refuse_unknown(settings, [name for group in groups for name in group.names()], f"The preset {preset!r}")
         return cls(preset, module, *(group.pick(settings) for group in groups))
 

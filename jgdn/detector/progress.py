@@ -10,11 +10,12 @@ from jgdn.training import Epoch
 
 
 @contextmanager
-def epoch_progress(epochs: int, show: bool | None) -> Iterator[Callable[[Epoch], object]]:
+def epoch_progress(headline: str, epochs: int, show: bool | None) -> Iterator[Callable[[Epoch], object]]:
     console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
     live = console.is_terminal or console.is_jupyter
-    if show is False or not live:
-        console.quiet = not show
+    console.quiet = not (live if show is None else show)
+    console.print(headline)
+    if console.quiet or not live:
         yield lambda epoch: console.print(f"epoch {epoch.epoch}/{epochs}  {_figures(epoch)}")
         return
     columns = progress.BarColumn(20), progress.MofNCompleteColumn(), progress.TimeElapsedColumn()

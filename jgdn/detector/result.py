@@ -15,12 +15,13 @@ class Result:
     """One entry for each input row, in the input's order. NaN marks warm-up, holes and unused sensors.
 
     A higher score is stranger. `observed` and `expected` are in the user's units.
+    `lag` is how many rows smoothing can delay an alarm.
     """
 
     sensors: tuple[str, ...]
     time: pd.Series | None
     threshold: float
-    smoothing: int
+    lag: int
     score: Float[np.ndarray, " time"]
     alarm: Bool[np.ndarray, " time"]
     sensor_scores: Float[np.ndarray, "time sensor"]
@@ -31,7 +32,7 @@ class Result:
     def incidents(self) -> list[Incident]:
         """Runs of alarms, each with its most deviating sensors."""
         arrays = self.alarm, self.score, self.sensor_scores, self.observed, self.expected
-        return find_incidents(*arrays, self.sensors, lead=self.smoothing - 1)
+        return find_incidents(*arrays, self.sensors, lead=self.lag)
 
     def to_frame(self) -> pd.DataFrame:
         """The time where there is one, `score`, and `alarm` as 0 or 1."""

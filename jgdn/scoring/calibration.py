@@ -25,6 +25,8 @@ def calibrate_errors(
     return uncalibrated(scored & seen)._replace(median=median, spread=high - low + np.float32(config.noise_floor))
 
 
-def calibrate_threshold(calibration: Calibration, scores: Float[np.ndarray, " time"]) -> Calibration:
-    """Alarm above the largest validation score."""
-    return calibration._replace(threshold=np.float32(np.nanmax(scores)))
+def calibrate_threshold(
+    calibration: Calibration, scores: Float[np.ndarray, " time"], config: ScoringConfig
+) -> Calibration:
+    """Alarm above a quantile of the validation scores, by default the largest."""
+    return calibration._replace(threshold=np.float32(np.nanquantile(scores, config.threshold_quantile)))

@@ -12,6 +12,10 @@ from jgdn.settings import Settings, setting
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class ScoringConfig(Settings):
+    block_rows: int = setting(1, at_least=1, at_most=3600)
+    normalise: bool = True
+    combine: Literal["max", "sum"] = "max"
+    threshold_quantile: float = setting(1.0, above=0, at_most=1)
     smoothing: int = setting(4, at_least=1, at_most=256)
     smooth: Literal["score", "sensors"] = "score"
     noise_floor: float = setting(0.01, above=0)
@@ -35,15 +39,18 @@ def deviations(residuals: Float[Array, "row sensor"], calibration: Calibration) 
 def combine(
     deviations: Float[Array, "padded sensor"], config: ScoringConfig
 ) -> tuple[Float[Array, "row sensor"], Float[Array, " row"]]:
-    """Sensor scores, and their largest as the score, for all rows but the first `smoothing - 1`."""
+    """Sensor scores, and their largest or their sum as the score, for all rows but the first `smoothing - 1`."""
     if config.smooth == "sensors":
         smoothed = _trailing_mean(deviations, config.smoothing)
-        return smoothed, _largest(smoothed)
-    return deviations[config.smoothing - 1 :], _trailing_mean(_largest(deviations), config.smoothing)
+        return smoothed, _over_sensors(smoothed, config)
+    return deviations[config.smoothing - 1 :], _trailing_mean(_over_sensors(deviations, config), config.smoothing)
 
 
-def _largest(deviations: Float[Array, "row sensor"]) -> Float[Array, " row"]:
-    largest = jnp.where(jnp.isnan(deviations), -jnp.inf, deviations).max(1)
+def _over_sensors(deviations: Float[Array, "row sensor"], config: ScoringConfig) -> Float[Array, " row"]:
+    missing = jnp.isnan(deviations)
+    if config.combine == "sum":
+        return jnp.where(missing.all(1), jnp.nan, jnp.where(missing, 0, deviations).sum(1))
+    largest = jnp.where(missing, -jnp.inf, deviations).max(1)
     return jnp.where(largest == -jnp.inf, jnp.nan, largest)
 
 

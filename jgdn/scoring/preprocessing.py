@@ -44,13 +44,18 @@ class Prepared(NamedTuple):
     age: Int[Array, " row"]
 
 
-def fit_scaling(values: Float[np.ndarray, "time sensor"], observed: Bool[np.ndarray, "time sensor"]) -> Scaling:
-    """Min-max scaling. A constant sensor keeps its own unit."""
-    low = values.min(0, where=observed, initial=np.inf).astype(np.float64)
-    span = values.max(0, where=observed, initial=-np.inf) - low
-    span = np.where(span > np.finfo(np.float32).tiny, span, 1).clip(max=np.finfo(np.float32).max)
-    typical = (values.mean(0, np.float64, where=observed) - low) / span
-    return Scaling(*(part.astype(np.float32) for part in (low, span, typical)))
+def fit_scaling(
+    low: Float[np.ndarray, " sensor"], high: Float[np.ndarray, " sensor"], mean: Float[np.ndarray, " sensor"]
+) -> tuple[Float[np.ndarray, " sensor"], Scaling]:
+    """An origin for the host to subtract, and min-max scaling from there. A constant sensor keeps its own unit.
+
+    The origin is zero except where a sensor's level dwarfs its range: rounded to float32, a meter that reads
+    1,000,000,012.5 would lose all its movement.
+    """
+    limits = np.finfo(np.float32)
+    span = np.where(high - low > limits.tiny, high - low, 1).clip(max=limits.max)
+    origin = np.where(np.abs(low) > 1000 * span, low, 0)
+    return origin, Scaling(*(part.astype(np.float32) for part in (low - origin, span, (mean - low) / span)))
 
 
 def start_preprocessing(scaling: Scaling) -> PreprocessingState:
@@ -58,16 +63,22 @@ def start_preprocessing(scaling: Scaling) -> PreprocessingState:
 
 
 def prepare(scaling: Scaling, state: PreprocessingState, chunk: Chunk) -> tuple[PreprocessingState, Prepared]:
-    values, observed, starts, count = map(jnp.asarray, chunk)
+    values, observed, _, count = map(jnp.asarray, chunk)
     low, span, typical = (jnp.asarray(part)[None] for part in scaling)
     row = jnp.arange(len(values))
-    age = row - jax.lax.cummax(jnp.where(starts, row, -jnp.asarray(state.age)))
+    age, rows_so_far = ages(state.age, chunk)
     scaled = jnp.where(observed, ((values - low) / span).clip(-_FARTHEST, _FARTHEST), typical)
     known = observed | (age == 0)[:, None] | (row >= count)[:, None]
     filled = jax.lax.cond(known.all(), lambda: scaled, lambda: _fill_forward(scaled, known, state.latest))
-    rows_so_far = carry_over(jnp.asarray(state.age)[None], age + 1, count)[0]
     latest = carry_over(jnp.asarray(state.latest)[None], filled, count)[0]
     return PreprocessingState(jnp.minimum(rows_so_far, _OLDEST), latest), Prepared(filled, observed, age)
+
+
+def ages(rows_before: Int[ArrayLike, ""], chunk: Chunk) -> tuple[Int[Array, " row"], Int[Array, ""]]:
+    """The number of rows before each one in its segment, and the number in the last segment after this chunk."""
+    row, before = jnp.arange(np.size(chunk.starts)), jnp.asarray(rows_before)
+    age = row - jax.lax.cummax(jnp.where(chunk.starts, row, -before))
+    return age, carry_over(before[None], age + 1, chunk.count)[0]
 
 
 def carry_over(

@@ -9,6 +9,7 @@ from jaxtyping import Array, ArrayLike, Bool, Float
 
 from jgdn import ops
 from jgdn.models import Forecaster, Variables
+from jgdn.scoring.blocks import BlockState, block_medians, hold, start_blocks
 from jgdn.scoring.deviation import Calibration, ScoringConfig, combine, deviations
 from jgdn.scoring.preprocessing import Chunk, PreprocessingState, Scaling, carry_over, prepare, start_preprocessing
 
@@ -25,35 +26,63 @@ class Scorer(struct.PyTreeNode):
     @property
     def warm_up(self) -> int:
         """The rows at the start of each segment that get no score."""
-        return self.module.config.window + self.config.smoothing - 1
-
-
-class ScoringState(NamedTuple):
-    """What the next chunk needs from the rows before it. Its shape never changes."""
-
-    preprocessing: PreprocessingState
-    window: Float[ArrayLike, "window sensor"]
-    deviations: Float[ArrayLike, "recent sensor"]
+        return (self.module.config.window + self.config.smoothing) * self.config.block_rows - 1
 
 
 class Scores(NamedTuple):
-    """`expected` is in the units of the raw rows, and `residual` is observed less expected, in scaled units."""
+    """`observed` and `expected` are in the units of the raw rows, and `residual` is their difference, scaled."""
 
     score: Float[Array, " row"]
     alarm: Bool[Array, " row"]
     sensor_scores: Float[Array, "row sensor"]
+    observed: Float[Array, "row sensor"]
     expected: Float[Array, "row sensor"]
     residual: Float[Array, "row sensor"]
 
 
+class ScoringState(NamedTuple):
+    """What the next chunk needs from the rows before it. Its shape never changes.
+
+    `held` has the outputs of the latest block, and is empty where every row is its own block.
+    """
+
+    blocks: BlockState
+    preprocessing: PreprocessingState
+    window: Float[ArrayLike, "window sensor"]
+    deviations: Float[ArrayLike, "recent sensor"]
+    held: dict[str, ArrayLike]
+
+
 def start_scoring(scorer: Scorer) -> ScoringState:
-    sensors = np.size(scorer.scaling.low)
-    lengths = scorer.module.config.window, scorer.config.smoothing - 1
-    return ScoringState(start_preprocessing(scorer.scaling), *(np.zeros((n, sensors), np.float32) for n in lengths))
+    sensors, config = int(np.size(scorer.scaling.low)), scorer.config
+    past, recent = (
+        np.zeros((rows, sensors), np.float32) for rows in (scorer.module.config.window, config.smoothing - 1)
+    )
+    held: dict[str, ArrayLike] = {}
+    if config.block_rows > 1:
+        held = {"score": np.float32(0)} | dict.fromkeys(Scores._fields[2:], past[0])
+    return ScoringState(
+        start_blocks(config.block_rows, sensors), start_preprocessing(scorer.scaling), past, recent, held
+    )
 
 
 def score_chunk(scorer: Scorer, state: ScoringState, chunk: Chunk) -> tuple[ScoringState, Scores]:
-    """Score each row from itself and the rows before it. Outputs past `chunk.count` mean nothing."""
+    """Score each row from itself and the rows before it. Outputs past `chunk.count` mean nothing.
+
+    With block medians, a block's outputs appear at its last row and hold until the next block's.
+    """
+    block_state, blocks = block_medians(state.blocks, chunk)
+    state, outputs = _score_rows(scorer, state._replace(blocks=block_state), blocks.chunk)
+    if held := state.held:
+        latest = {
+            name: carry_over(jnp.asarray(held[name])[None], outputs[name], blocks.chunk.count)[0] for name in held
+        }
+        outputs = {name: hold(blocks, held[name], outputs[name]) for name in held}
+        state = state._replace(held=dict(latest))
+    return state, Scores(alarm=outputs["score"] > scorer.calibration.threshold, **outputs)
+
+
+def _score_rows(scorer: Scorer, state: ScoringState, chunk: Chunk) -> tuple[ScoringState, dict[str, Array]]:
     window = scorer.module.config.window
     preprocessing, rows = prepare(scorer.scaling, state.preprocessing, chunk)
     past, recent = jnp.asarray(state.window), jnp.asarray(state.deviations)
@@ -64,14 +93,13 @@ def score_chunk(scorer: Scorer, state: ScoringState, chunk: Chunk) -> tuple[Scor
     deviation = deviations(residual, scorer.calibration)
     sensor_scores, score = combine(jnp.concatenate([recent, deviation]), scorer.config)
 
-    warm = rows.age >= scorer.warm_up
-    score = jnp.where(warm, score, jnp.nan)
-    scores = Scores(
-        score=score,
-        alarm=score > scorer.calibration.threshold,
-        sensor_scores=jnp.where(warm[:, None], sensor_scores, jnp.nan),
-        expected=forecast * jnp.asarray(scorer.scaling.span)[None] + jnp.asarray(scorer.scaling.low)[None],
-        residual=residual,
-    )
+    warm = rows.age >= window + len(recent)
+    outputs = {
+        "score": jnp.where(warm, score, jnp.nan),
+        "sensor_scores": jnp.where(warm[:, None], sensor_scores, jnp.nan),
+        "observed": jnp.where(rows.observed, jnp.nan_to_num(chunk.values), jnp.nan),
+        "expected": forecast * jnp.asarray(scorer.scaling.span)[None] + jnp.asarray(scorer.scaling.low)[None],
+        "residual": residual,
+    }
     past, recent = carry_over(past, rows.values, chunk.count), carry_over(recent, deviation, chunk.count)
-    return ScoringState(preprocessing, past, recent), scores
+    return state._replace(preprocessing=preprocessing, window=past, deviations=recent), outputs

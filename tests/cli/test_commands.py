@@ -51,8 +51,17 @@ def test_train_then_detect_agrees_with_python(run, tmp_path):
         pd.testing.assert_frame_equal(scores, expected.to_frame(), check_dtype=False)
     assert (tmp_path / "s.csv").read_text().startswith("time,score,alarm\n2024-01-01 00:00:00,,0\n")
     strongest = max(json.loads((tmp_path / "i.json").read_text()), key=lambda incident: incident["peak_score"])
-    assert 200 <= strongest["start_row"] < 200 + expected.smoothing
+    assert 200 <= strongest["start_row"] <= 200 + expected.lag
     assert strongest["suspects"][0]["sensor"] == "T1_LEVEL"
+
+
+@pytest.mark.parametrize("preset", ["conv-gdn", "pgat-bigru-nra"])
+def test_the_other_papers_work_through_the_commands(run, tmp_path, preset):
+    settings = " ".join(f"--set {name}={value}" for name, value in small_settings(preset).items())
+    assert run(f"train train.parquet -o new.jgdn --preset {preset} {settings}")[0] == 0
+    assert run("detect new.jgdn test.csv -o s.csv --incidents i.json")[0] == 0
+    assert np.allclose(pd.read_csv("s.csv").score, jgdn.load("new.jgdn").score("test.csv").score, equal_nan=True)
+    assert any(incident["end_row"] >= 200 for incident in json.loads((tmp_path / "i.json").read_text()))
 
 
 def test_options_override_the_config_file(run, tmp_path):
@@ -81,6 +90,7 @@ def test_options_override_the_config_file(run, tmp_path):
         ("detect nothing.jgdn test.csv -o s.csv", "no such model"),
         ("detect m.jgdn cut.parquet -o s.csv", "cut.parquet cannot be read"),
         ("detect m.jgdn test.csv -o m.jgdn", "also an input"),
+        ("detect m.jgdn test.csv -o s.xlsx", "End the name in .csv or .parquet"),
         ("demo -o .", "test.csv exists"),
     ],
 )

@@ -107,6 +107,13 @@ def test_the_user_can_name_the_time_the_label_and_what_to_ignore():
     assert (schema.sensors, schema.time_columns, schema.step) == (("a",), ("tick",), 5)
 
 
+def test_an_index_may_be_the_time_but_is_never_a_sensor():
+    frame, times = pd.DataFrame({"a": np.ones(12)}), pd.date_range("2024-01-01", periods=12, freq="min")
+    for index, step in (times, 60), (times.astype(str), 60), (pd.Index(range(12), name="sample"), None):
+        schema, _ = learn(frame.set_axis(index))
+        assert (schema.sensors, schema.step) == (("a",), step)
+
+
 def test_a_comma_that_could_be_either_needs_a_setting(file):
     path = file(lines("a,b", '"1,234",1', '"2,500",2'))
     with pytest.raises(InputError, match="decimals or thousands"):

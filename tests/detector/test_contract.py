@@ -9,12 +9,11 @@ from hypothesis import strategies as st
 import jgdn
 from jgdn import scoring
 from jgdn.data import Series
-from jgdn.detector import PRESETS
 from jgdn.detector.chunks import as_chunk, score_series
-from tests.support import assert_close, assert_same, compilations, plant, small_settings
+from tests.support import DISTINCT_PRESETS, assert_close, assert_same, compilations, plant, small_settings
 
-TRAIN = plant(2000)
-OUTPUTS = ("score", "alarm", "sensor_scores", "expected")
+TRAIN = plant(3000)
+OUTPUTS = ("score", "alarm", "sensor_scores", "observed", "expected")
 score_chunk = jax.jit(scoring.score_chunk)
 
 
@@ -33,7 +32,7 @@ def outputs(result, rows=slice(None)):
     return [getattr(result, name)[rows] for name in OUTPUTS]
 
 
-@pytest.fixture(scope="module", params=PRESETS)
+@pytest.fixture(scope="module", params=DISTINCT_PRESETS)
 def fit(request):
     def fit(data=TRAIN, **settings):
         return jgdn.fit(data, request.param, **small_settings(request.param) | settings)
@@ -44,6 +43,11 @@ def fit(request):
 @pytest.fixture(scope="module")
 def detector(fit):
     return fit()
+
+
+@pytest.fixture(scope="module")
+def whole(detector):
+    return detector.score(TEST)
 
 
 def test_the_loss_falls(detector):
@@ -58,7 +62,7 @@ def test_finds_a_large_fault_and_names_its_sensor(detector):
     result = detector.score(frame)
     assert result.alarm[400:450].mean() > 0.5
     assert np.median(result.score[400:450]) > np.nanmax(result.score[:400])
-    assert result.sensors[np.nanargmax(result.sensor_scores[400:410].mean(0))] == "T1_SPEED"
+    assert result.sensors[np.nanargmax(result.sensor_scores[409:419].mean(0))] == "T1_SPEED"
 
 
 def test_the_seed_decides_the_model(fit, detector):
@@ -75,15 +79,15 @@ def test_save_and_load_keep_everything(detector, tmp_path):
 
 
 @given(rows=st.integers(1, len(TEST)) | st.integers(1, 20))
-def test_the_first_rows_score_as_in_the_whole_file(detector, rows):
-    assert_same(outputs(detector.score(TEST[:rows])), outputs(detector.score(TEST), slice(rows)))
+def test_the_first_rows_score_as_in_the_whole_file(detector, whole, rows):
+    assert_same(outputs(detector.score(TEST[:rows])), outputs(whole, slice(rows)))
 
 
 @given(row=st.integers(1, len(TEST) - 1), value=st.sampled_from([np.nan, 0.0, 1e30]))
-def test_no_later_row_or_label_changes_a_score(detector, row, value):
+def test_no_later_row_or_label_changes_a_score(detector, whole, row, value):
     changed = TEST.assign(label=1)
     changed.iloc[row:, 1:-1] = np.float32(value)
-    assert_same(outputs(detector.score(changed), slice(row)), outputs(detector.score(TEST), slice(row)))
+    assert_same(outputs(detector.score(changed), slice(row)), outputs(whole, slice(row)))
 
 
 @given(counts=st.lists(st.integers(0, 32), min_size=8, max_size=20), start=st.integers(0, 300))

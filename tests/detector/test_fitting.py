@@ -57,7 +57,7 @@ def test_holes_and_an_empty_column_give_a_sound_model_whose_columns_stay_in_plac
     values[np.random.default_rng(0).random(values.shape) < 0.05] = np.nan
     values = np.insert(values, 2, np.nan, axis=1)
     result = fit(values).score(values)
-    assert "Left out, as they have no readings: 2" in caplog.text
+    assert "never watched: 2 (no readings)" in caplog.text
     assert np.isfinite(result.score[8:]).all()
     assert np.array_equal(np.isnan(result.sensor_scores[8:]), np.isnan(values[8:]))
 

@@ -1,17 +1,18 @@
 import tarfile
 
+import numpy as np
 import pandas as pd
 import pytest
 
 import jgdn
-from benchmarks.batadal import TEST_ATTACKS, average_precision
-from tests.support import shared_file
+from benchmarks.batadal import TEST_ATTACKS, precision_on_test_file
+from tests.support import DISTINCT_PRESETS, shared_file
 
 
 @pytest.fixture(scope="module")
 def unpacked(tmp_path_factory):
     folder = tmp_path_factory.mktemp("data")
-    for name in ("batadal",):
+    for name in ("batadal", "tep"):
         with tarfile.open(shared_file(f"data/{name}.tar.xz")) as archive:
             archive.extractall(folder, filter="data")
     return folder
@@ -24,5 +25,18 @@ def test_gdn_finds_the_batadal_attacks(unpacked):
 
     detector = jgdn.fit(folder / "BATADAL_dataset03.csv", "gdn")
     assert (len(detector.sensors), detector.schema.date_format, detector.schema.step) == (43, "%d/%m/%y %H", 3600)
-    assert average_precision(detector.score(folder / "BATADAL_test_dataset.csv").score) >= 0.35
+    assert precision_on_test_file(detector.score(folder / "BATADAL_test_dataset.csv").score) >= 0.35
     assert detector.score(folder / "BATADAL_dataset04.csv").time.iloc[0] == pd.Timestamp("2016-07-04")
+
+
+@pytest.mark.parametrize("copies", [1, 3])
+@pytest.mark.parametrize("preset", DISTINCT_PRESETS)
+def test_every_preset_flags_tep_fault_6_and_is_quiet_before_it(unpacked, preset, copies):
+    normal, faulty = (np.loadtxt(unpacked / "tep" / name) for name in ("d00_te.dat", "d06_te.dat"))
+    # At the paper's width this one takes minutes on two cores.
+    narrower = {"gru_width": 16, "epochs": 10} if preset == "pgat-bigru-nra" else {}
+    result = jgdn.fit(np.tile(normal, (copies, 1)), preset, **narrower).score(faulty)
+    before = result.alarm[:160][np.isfinite(result.score[:160])]
+    assert len(before) >= 60
+    assert before.mean() <= 0.05
+    assert result.alarm[160:].mean() >= 0.95

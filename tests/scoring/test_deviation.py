@@ -20,7 +20,7 @@ def test_matches_the_official_scoring():
         # The official code writes zeros for the first three rows, where we give no score.
         assert_close(sensor_scores, recorded[f"{part}_sensor_scores"][3:])
     assert_close(scores["test"], recorded["test_system_score"][3:])
-    threshold = scoring.calibrate_threshold(calibration, np.asarray(scores["val"])).threshold
+    threshold = scoring.calibrate_threshold(calibration, np.asarray(scores["val"]), config).threshold
     assert_close(threshold, recorded["val_threshold"])
 
 
@@ -29,6 +29,14 @@ def test_smoothing_and_holes(smooth, expected):
     deviations = jnp.array([[2, 0], [2, 4], [6, np.nan], [np.nan, np.nan], [2, 0]])
     _, score = scoring.combine(deviations, scoring.ScoringConfig(smoothing=2, smooth=smooth))
     assert_close(score, np.array(expected))
+
+
+def test_the_pgat_score_is_the_sum_of_absolute_errors_with_a_percentile_threshold():
+    config = Recipe.from_preset("pgat-bigru-nra", {}).scoring
+    plain = scoring.uncalibrated(np.ones(2, bool))
+    _, score = scoring.combine(scoring.deviations(jnp.array([[1, -2], [np.nan, 4], [np.nan] * 2]), plain), config)
+    assert_close(score, np.array([3, 4, np.nan]))
+    assert scoring.calibrate_threshold(plain, np.arange(1001.0), config).threshold == 990
 
 
 def test_calibration_skips_holes_and_never_judges_a_sensor_it_has_not_seen():

@@ -1,0 +1,85 @@
+"""Normal data made ready for a recipe: read, split, mined, and turned into windows."""
+
+import dataclasses
+import logging
+from typing import NamedTuple
+
+import jax
+import numpy as np
+from jaxtyping import Bool, Float, Int
+
+from jgdn import scoring
+from jgdn.data import Data, Schema, Series, hold_out, read_by_schema, read_training_runs, reasons_to_drop
+from jgdn.detector.chunks import as_chunk
+from jgdn.detector.presets import Recipe
+from jgdn.errors import InputError, listing
+from jgdn.training import TrainingSeries
+
+_log = logging.getLogger(__name__)
+
+_LEAST_WINDOWS = 8
+
+
+class TrainingData(NamedTuple):
+    """`series` holds the sensors in use, measured from `origin`."""
+
+    schema: Schema
+    series: Series
+    held_out: Bool[np.ndarray, " time"]
+    origin: Float[np.ndarray, " sensor"]
+    scaling: scoring.Scaling
+
+
+def read_training_data(data: Data | list[Data], recipe: Recipe) -> TrainingData:
+    schema, runs = read_training_runs(data if isinstance(data, list | tuple) else [data], recipe.reading)
+    series, reference = Series.join(runs), recipe.mining.shift_reference
+    held_out = hold_out(series, [len(run) for run in runs], recipe.split.val_fraction)
+    if reference and recipe.mining.max_median_shift is None:
+        raise InputError("shift_reference has no effect without max_median_shift. Set that too, say to 0.2.")
+    later = read_by_schema(reference, schema, recipe.reading).series if reference else None
+
+    reasons = reasons_to_drop(series, held_out, later, recipe.mining)
+    dropped = {schema.sensors[column]: reason for column, reason in reasons.items()}
+    explained = [f"{name} ({reason})" for name, reason in dropped.items()]
+    if len(dropped) == len(schema.sensors):
+        raise InputError(
+            f"No numeric column is left to train on: {listing(explained)}. "
+            "Check the data, and the settings drop_constant and max_median_shift."
+        )
+    if dropped:
+        _log.warning(f"Sensors left out, and so never watched: {listing(explained, 40)}.")
+    series = series.columns(~np.isin(schema.sensors, list(dropped)))
+    sensors = tuple(name for name in schema.sensors if name not in dropped)
+    origin, scaling = scoring.fit_scaling(*series.extent, series.mean)
+    schema = dataclasses.replace(schema, sensors=sensors, dropped=dropped)
+    return TrainingData(schema, series.measured_from(origin), held_out, origin, scaling)
+
+
+def training_windows(
+    data: TrainingData, scorer: scoring.Scorer, recipe: Recipe
+) -> tuple[TrainingSeries, Int[np.ndarray, " train"], Int[np.ndarray, " validation"]]:
+    """The series as the network sees it, through the same preprocessing as in scoring, and the window ends."""
+    rows, block_rows = len(data.series), recipe.scoring.block_rows
+    blocks, prepared = _prepare(scorer.scaling, scoring.start_scoring(scorer), as_chunk(data.series, 0, rows))
+    counted = np.asarray(prepared.observed) & data.series.scored
+    age, held_out = np.asarray(prepared.age), data.held_out[np.asarray(blocks.ends)]
+    usable = counted.any(1) & (np.arange(len(age)) < np.asarray(blocks.chunk.count))
+    train = np.flatnonzero(usable & ~held_out & (age >= recipe.model.window))
+    validation = np.flatnonzero(usable & held_out & (age >= scorer.warm_up // block_rows))
+    if min(len(train), len(validation)) < _LEAST_WINDOWS:
+        share, least = recipe.split.val_fraction, _LEAST_WINDOWS * block_rows
+        needed = max(least / share, (least + scorer.warm_up) / (1 - share)) + block_rows
+        raise InputError(
+            f"Too few rows: {rows:,} give {len(train):,} windows to train on and {len(validation):,} to validate, and "
+            f"each needs {_LEAST_WINDOWS}. Give at least {needed:,.0f} rows without gaps, or a shorter window."
+        )
+    stride = recipe.split.stride
+    return TrainingSeries(prepared.values, jax.device_put(counted)), train[::stride], validation[::stride]
+
+
+@jax.jit
+def _prepare(
+    scaling: scoring.Scaling, state: scoring.ScoringState, chunk: scoring.Chunk
+) -> tuple[scoring.Blocks, scoring.Prepared]:
+    _, blocks = scoring.block_medians(state.blocks, chunk)
+    return blocks, scoring.prepare(scaling, state.preprocessing, blocks.chunk)[1]
