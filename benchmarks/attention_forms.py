@@ -6,7 +6,7 @@ from statistics import median
 import jax
 import jax.numpy as jnp
 
-from benchmarks.sides import timed
+from benchmarks.measuring import timed
 from jgdn import ops
 
 _FORMS: tuple[ops.Implementation, ...] = ("dense", "gather", "segment")

@@ -10,20 +10,19 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from jaxtyping import Float
-from sklearn.metrics import average_precision_score
 
-from benchmarks.sides import timed
+from benchmarks.measuring import timed
+from benchmarks.metrics import average_precision
 
 # First and last row of each attack in the test file, model-transcribed from the organisers' table.
 TEST_ATTACKS = ((297, 366), (632, 696), (867, 897), (937, 967), (1229, 1328), (1574, 1653), (1940, 1969))
 
 
-def average_precision(score: Float[np.ndarray, " time"]) -> float:
-    """Row by row, with no point adjustment. Rows with no score rank last."""
+def precision_on_test_file(score: Float[np.ndarray, " time"]) -> float:
     labels = np.zeros(len(score), bool)
     for first, last in TEST_ATTACKS:
         labels[first : last + 1] = True
-    return float(average_precision_score(labels, np.nan_to_num(score, nan=np.nanmin(score) - 1)))
+    return average_precision(labels, score)
 
 
 def run(*arguments: object) -> float:
@@ -43,7 +42,7 @@ def main() -> None:
         for seed in range(3):
             train = run("train", options.folder / "BATADAL_dataset03.csv", "-o", model, "--seed", seed, *settings)
             detect = run("detect", model, options.folder / "BATADAL_test_dataset.csv", "-o", scores)
-            precision = average_precision(pd.read_csv(scores)["score"].to_numpy())
+            precision = precision_on_test_file(pd.read_csv(scores)["score"].to_numpy())
             print(f"seed {seed}: average precision {precision:.3f}, train {train:.1f} s, detect {detect:.1f} s")
 
 

@@ -44,7 +44,7 @@ def main() -> None:
     options = parser.parse_args()
 
     print(f"Simulated data; {os.cpu_count()} cores; jax {version('jax')}, torch {version('torch')}.\n")
-    print("| Workload | Side | Train, windows/s | Score, windows/s | Compile, s | Peak host memory, MB |")
+    print("| Workload | Side | Train, windows/s | Score, windows/s | Compile, s | Host memory in training, MB |")
     print("|---|---|---|---|---|---|")
     for workload in options.workload:
         runs = run_rounds(workload, options.rounds)

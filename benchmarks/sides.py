@@ -1,7 +1,6 @@
 """One timing of one side, in a process of its own. Prints its figures as JSON."""
 
 import json
-import resource
 import sys
 import time
 from collections.abc import Callable, Iterable
@@ -9,17 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from benchmarks.measuring import peak_megabytes, timed, windows_trained
 from benchmarks.workloads import WORKLOADS, Rows, Workload
 
 _JGDN_EPOCHS = 5
 _BASELINE_SECONDS = 6
-_SCORING_BATCHES = (8, 16, 32, 64, 128, 256, 1024)
-
-
-def timed(work: Callable[[], Any]) -> tuple[float, Any]:
-    began = time.perf_counter()
-    result = work()
-    return time.perf_counter() - began, result
+_SCORING_BATCHES = (2, 4, 8, 16, 32, 64, 128, 256)
 
 
 def time_jgdn(workload: Workload, train: Rows, test: Rows) -> dict[str, Any]:
@@ -32,9 +26,9 @@ def time_jgdn(workload: Workload, train: Rows, test: Rows) -> dict[str, Any]:
     cold, _ = timed(lambda: fit(1))
     warm, _ = timed(lambda: fit(1))
     seconds, detector = timed(lambda: fit(_JGDN_EPOCHS))
-    windows = sum(epoch.seconds * epoch.windows_per_second for epoch in detector.history)
+    figures = {"train": windows_trained(detector) / seconds, "memory": peak_megabytes(), "compile": cold - warm}
     scoring = np.median([timed(lambda: detector.score(test))[0] for _ in range(15)])
-    return {"train": windows / seconds, "score": len(test) / scoring, "compile": cold - warm, "on": detector.trained_on}
+    return figures | {"score": len(test) / scoring, "on": detector.trained_on}
 
 
 def time_edge_list(workload: Workload, train: Rows, test: Rows) -> dict[str, Any]:
@@ -74,22 +68,15 @@ def time_edge_list(workload: Workload, train: Rows, test: Rows) -> dict[str, Any
         return rate(lambda spans: model(spans[..., :-1]), test_spans.split(batch), seconds)
 
     shuffled = (train_spans[rows] for rows in torch.randperm(len(train_spans)).split(workload.batch_size))
-    training = rate(learn, shuffled, _BASELINE_SECONDS)
+    figures = {"train": rate(learn, shuffled, _BASELINE_SECONDS), "memory": peak_megabytes(), "compile": 0}
     model.eval()
     with torch.inference_mode():
         best = max(_SCORING_BATCHES, key=lambda batch: score(batch, 0.5))
-        return {
-            "train": training,
-            "score": score(best, _BASELINE_SECONDS / 2),
-            "compile": 0,
-            "on": f"{device}, batch {best}",
-        }
+        return figures | {"score": score(best, _BASELINE_SECONDS / 2), "on": f"{device}, batch {best}"}
 
 
 SIDES = {"jgdn": time_jgdn, "edge-list": time_edge_list}
 
 if __name__ == "__main__":
     side, workload_name, data_file = sys.argv[1:]
-    figures = SIDES[side](WORKLOADS[workload_name], **np.load(data_file))
-    bytes_per_unit = 1 if sys.platform == "darwin" else 1024
-    print(json.dumps(figures | {"memory": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * bytes_per_unit / 1e6}))
+    print(json.dumps(SIDES[side](WORKLOADS[workload_name], **np.load(data_file))))

@@ -1,0 +1,44 @@
+"""Varies, one at a time, the settings that the PGAT paper leaves open. Uses no test rows and no labels.
+
+The measure is the forecast error on noisy validation windows with clean targets, in scaled units.
+"""
+
+import jax
+import numpy as np
+
+import jgdn
+from benchmarks import smd
+
+_CENTRE = {
+    "forecast_weight": 0.8,
+    "epsilon": 0.01,
+    "perturb_probability": 0.5,
+    "kl_weight": 0.01,
+    "game_weight": 0.01,
+    "reconstruction_share": 0.1,
+}
+_OTHERS = {
+    "forecast_weight": (0.5, 0.95),
+    "epsilon": (0.003, 0.05),
+    "perturb_probability": (0.2, 1.0),
+    "kl_weight": (0.1,),
+    "game_weight": (0.1,),
+    "reconstruction_share": (0.03, 0.3),
+}
+_NOISE = 0.1
+
+
+def noisy_validation_error(detector: jgdn.Detector, train: np.ndarray) -> float:
+    scaling, window = detector.scorer.scaling, detector.module.config.window
+    rows = ((train - scaling.low) / scaling.span)[int(0.8 * len(train)) :].astype(np.float32)
+    noisy = rows + np.random.default_rng(0).normal(0, _NOISE, rows.shape).astype(np.float32)
+    windows = np.lib.stride_tricks.sliding_window_view(noisy[:-1], window, axis=0).swapaxes(1, 2)
+    forecast = jax.jit(detector.module.forecast)(detector.variables, windows)
+    return float(np.sqrt(np.mean((np.asarray(forecast) - rows[window:]) ** 2)))
+
+
+if __name__ == "__main__":
+    train = smd.load(smd.parser(__doc__).parse_args(), "train")
+    for change in [{}, *({name: value} for name, values in _OTHERS.items() for value in values)]:
+        detector = jgdn.fit(train, "pgat-bigru-nra", seed=0, progress=False, **smd.SMALL_PGAT | _CENTRE | change)
+        print(f"{change or 'centre'}: RMSE {noisy_validation_error(detector, train):.4f}", flush=True)
