@@ -39,6 +39,7 @@ def noisy_validation_error(detector: jgdn.Detector, train: np.ndarray) -> float:
 
 if __name__ == "__main__":
     train = smd.load(smd.parser(__doc__).parse_args(), "train")
-    for change in [{}, *({name: value} for name, values in _OTHERS.items() for value in values)]:
+    defaults = {name: getattr(jgdn.models.PGATConfig, name) for name in _CENTRE}
+    for change in [{}, *({name: value} for name, values in _OTHERS.items() for value in values), defaults]:
         detector = jgdn.fit(train, "pgat-bigru-nra", seed=0, progress=False, **smd.SMALL_PGAT | _CENTRE | change)
         print(f"{change or 'centre'}: RMSE {noisy_validation_error(detector, train):.4f}", flush=True)

@@ -15,5 +15,5 @@ def nearest(name: str, known: Iterable[str]) -> str:
 
 def listing(names: Sequence[object], most: int = 6) -> str:
     """Names for a message, cut short where there are many."""
-    shown = ", ".join(str(name) for name in names[:most])
+    shown = ", ".join(str(name)[:80] for name in names[:most])
     return shown if len(names) <= most else f"{shown} and {len(names) - most} more"

@@ -1,4 +1,7 @@
+import os
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -13,11 +16,21 @@ EXAMPLES = {
 }
 
 
-@pytest.mark.parametrize("page", EXAMPLES)
+@pytest.mark.parametrize("page", sorted(EXAMPLES.keys() - {"blocks.md"}))
 def test_examples_run(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     exec(compile(EXAMPLES[page], page, "exec"), {"__name__": "example"})
     assert capsys.readouterr().out
+
+
+def test_a_readers_own_model_trains_and_maps_over_two_devices(tmp_path):
+    checks = """
+assert jax.local_device_count() == 2 and forecasts.shape == (4, 16, 6)
+assert trained.history[-1].validation_loss < trained.history[0].validation_loss / 2
+jax.tree.map(lambda *pair: np.testing.assert_allclose(*pair, rtol=1e-3, atol=1e-7), shared_gradients, gradients)
+"""
+    environment = os.environ | {"JAX_PLATFORMS": "cpu", "JAX_NUM_CPU_DEVICES": "2"}
+    subprocess.run([sys.executable, "-c", EXAMPLES["blocks.md"] + checks], cwd=tmp_path, env=environment, check=True)
 
 
 @pytest.mark.parametrize("preset", PRESETS)

@@ -10,9 +10,6 @@ from jgdn.errors import InputError
 
 Rows = list[list[str]]
 
-# On equal evidence the comma comes last, since it is also a decimal mark.
-_SEPARATORS = "\t;|,"
-
 
 @dataclasses.dataclass(frozen=True)
 class Layout:
@@ -26,7 +23,8 @@ class Layout:
 
 
 def find_layout(lines: list[str], source: str, decimal: str | None) -> Layout:
-    separator = max(_SEPARATORS, key=lambda separator: _numeric_share(_split(lines[-20:], separator)[0]))
+    # The comma comes last, since it is also a decimal mark.
+    separator = next((separator for separator in "\t;|" if _separates(separator, lines[-40:])), ",")
     rows, last_lines = _split(lines, separator)
     width = statistics.mode(len(row) for row in reversed(rows) if any(row))
     header = _header_row(rows)
@@ -55,11 +53,11 @@ def _split(lines: list[str], separator: str) -> tuple[Rows, list[int]]:
     return [row for row, _ in numbered], [line for _, line in numbered]
 
 
-def _numeric_share(rows: Rows) -> tuple[bool, float]:
+def _separates(separator: str, lines: list[str]) -> bool:
+    """It splits most lines, and sets numbers apart, which one inside a comment does not."""
+    rows, _ = _split(lines, separator)
     split = [row for row in rows if len(row) > 1]
-    cells = [cell for row in split for cell in row[:50] if cell]
-    # A separator that the first of a few lines lacks is a decimal comma in a table of one column.
-    return 2 * len(split) > sum(map(any, rows)), sum(map(looks_numeric, cells)) / max(len(cells), 1)
+    return 2 * len(split) >= sum(map(any, rows)) and any(looks_numeric(cell) for row in split for cell in row)
 
 
 def _header_row(rows: Rows) -> int | None:

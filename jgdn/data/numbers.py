@@ -16,7 +16,7 @@ MISSING = (
 _STATES = dict.fromkeys(["on", "open", "true", "yes", "active", "running"], "1") | dict.fromkeys(
     ["off", "closed", "false", "no", "inactive", "stopped"], "0"
 )
-_NUMBER = re.compile(r"[-+]?([\d.,]*\d[.,]?(e[-+]?\d+)?|inf)", re.IGNORECASE)
+_NUMBER = re.compile(r"[-+]?([\d.,]*\d[.,]?(e[-+]?\d+)?|inf) ?%?", re.IGNORECASE)
 
 
 def looks_numeric(cell: str) -> bool:
@@ -41,7 +41,7 @@ def to_numbers(column: pd.Series, decimal: str) -> tuple[Float[np.ndarray, " tim
         kind = np.float32 if column.dtype == np.float32 else np.float64
         return column.to_numpy(kind, na_value=np.nan), pd.Series([], dtype="string")
     cells = column.astype("string").fillna("").str.strip()
-    text = cells.str.normalize("NFKC").str.lower().str.replace("\N{MINUS SIGN}", "-")
+    text = cells.str.normalize("NFKC").str.lower().str.replace("\N{MINUS SIGN}", "-").str.rstrip("% ")
     grouped = text.str.fullmatch(_grouped(decimal))
     text = text.mask(grouped, text.str.replace(f"[{_other(decimal)} ']", "", regex=True))
     digits = text.str.replace(",", ".").replace(_STATES)

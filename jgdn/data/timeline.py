@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from jaxtyping import Bool, Float, Int
 
-from jgdn.data.dates import parse_dates
+from jgdn.data.dates import ISO, parse_dates
 from jgdn.data.numbers import to_numbers
 from jgdn.data.table import Table
 from jgdn.errors import InputError
@@ -78,9 +78,11 @@ def _read_times(
 ) -> tuple[pd.Series, Float[np.ndarray, " time"], bool, str | None]:
     first, *rest = (table.frame[column] for column in columns)
     if not rest and pd.api.types.is_datetime64_any_dtype(first):
-        return first, _epoch_seconds(first), True, None
+        return first, _epoch_seconds(first), True, ISO
     if pd.api.types.is_timedelta64_dtype(first):
         return first, first.dt.total_seconds().to_numpy(), False, None
+    if not rest and not stated and first.dropna().iloc[:1].astype(str).str.fullmatch(r"20\d{12}").any():
+        stated = "%Y%m%d%H%M%S"
     if not rest and not stated:
         numbers, words = to_numbers(first.dropna().iloc[:100], table.decimal)
         if np.isfinite(numbers).sum() >= len(words):
@@ -92,7 +94,7 @@ def _read_times(
         text = text + " " + clock
     if not text.count():
         raise InputError(f"{place} is empty. Fill it in, or ignore the column.")
-    if not stated and text.dropna().str.fullmatch(r"\d\d?:\d\d(:\d\d(\.\d+)?)?").all():
+    if not stated and text.dropna().str.fullmatch(r"\d\d?:\d\d(:\d\d(\.\d+)?)?( ?[APap][Mm])?").all():
         return text, _clock_seconds(text), True, None
     times, date_format = parse_dates(text, place, stated, learned)
     return times if date_format else text, _epoch_seconds(times), True, date_format
@@ -104,5 +106,8 @@ def _epoch_seconds(times: pd.Series) -> Float[np.ndarray, " time"]:
 
 def _clock_seconds(text: pd.Series) -> Float[np.ndarray, " time"]:
     """Times of day with no date, where a step back of over half a day is midnight."""
-    clock = pd.to_timedelta(text.where(text.str.count(":") == 2, text + ":00")).dt.total_seconds()
+    parts = text.str.lower().str.extract(r"(\d+):(\d+):?([\d.]*) ?([ap]?)").astype(object)
+    hours, minutes, seconds = (pd.to_numeric(parts[column]) for column in range(3))
+    hours = hours.mask(parts[3].isin(["a", "p"]), hours % 12 + 12 * parts[3].isin(["p"]))
+    clock = (3600 * hours + 60 * minutes + seconds.fillna(0)).astype(float)
     return (clock + 86_400 * (clock.ffill().diff() < -43_200).cumsum()).to_numpy(np.float64)

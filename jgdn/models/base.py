@@ -95,9 +95,9 @@ class ModelConfig(Settings):
     learning_rate: float = setting(1e-3, above=0)
     adam_beta2: float = setting(0.999, at_least=0, below=1)
     adversarial: bool = False
-    epsilon: float = setting(0.01, at_least=0)
+    epsilon: float = setting(0.003, at_least=0)
     noise: float = setting(0.1, at_least=0)
-    perturb_probability: float = setting(0.5, above=0, at_most=1)
+    perturb_probability: float = setting(0.2, above=0, at_most=1)
 
 
 class Forecaster(nn.Module):

@@ -33,10 +33,10 @@ class PGATConfig(ModelConfig):
     hidden_layers: int = setting(2, at_least=0, at_most=16)
     dropout: float = setting(0.4, at_least=0, below=1)
     # The loss.
-    forecast_weight: float = setting(0.8, above=0, at_most=1)
-    kl_weight: float = setting(0.01, at_least=0)
-    game_weight: float = setting(0.01, at_least=0)
-    reconstruction_share: float = setting(0.1, at_least=0, below=1)
+    forecast_weight: float = setting(0.95, above=0, at_most=1)
+    kl_weight: float = setting(0.1, at_least=0)
+    game_weight: float = setting(0.1, at_least=0)
+    reconstruction_share: float = setting(0.03, at_least=0, below=1)
     perturb_at: Literal["gru", "input"] = "gru"
     # The paper's ablations.
     time_attention: bool = True

@@ -50,6 +50,12 @@ def test_a_file_that_proves_another_format_is_read_in_that():
     assert list(read(TIMES.strftime("%m/%d/%Y %H"), learn(TIMES.strftime("%d/%m/%Y %H"))).time) == list(TIMES)
 
 
+def test_a_date_written_as_one_number():
+    frame = pd.DataFrame({"time": TIMES.strftime("%Y%m%d%H%M%S").astype(int), "a": 1.0})
+    schema, (series,) = read_training_runs([frame], ReadingConfig())
+    assert (schema.step, series.starts.sum()) == (3600, 1)
+
+
 def test_a_spreadsheet_may_leave_out_midnight():
     text = TIMES.strftime("%d/%m/%Y %H:%M").str.removesuffix(" 00:00")
     assert list(read(text, learn(text)).time) == list(TIMES)
@@ -79,6 +85,8 @@ def test_a_gap_is_more_than_five_steps():
     assert list(np.flatnonzero(read(seconds, learn(seconds)).series.starts)) == [0, 5]
 
 
-def test_a_clock_without_a_date_runs_over_midnight():
-    clock = TIMES.strftime("%H:%M")
+@pytest.mark.parametrize("form", ["%H:%M", "%I:%M:%S %p"])
+def test_a_clock_without_a_date_runs_over_midnight(form):
+    clock = TIMES.strftime(form)
+    assert learn(clock).step == 3600
     assert read(clock, learn(clock)).rows is None

@@ -41,6 +41,7 @@ SPELLINGS = {
     "totals": lines(HEADER, *ROWS, "Total,69,12072,6,0"),
     "saved index": lines("," + HEADER, *(f"{index},{row}" for index, row in enumerate(ROWS))),
     "comment": lines(HEADER + ",Note", *(row + ',"ok; see\nlog"' for row in ROWS)),
+    "percent": CLEAN.replace(".25,", ".25 %,"),
     "states": CLEAN.replace(",1,0\n", ",On,0\n").replace(",0,0\n", ",OFF,0\n"),
     "date and clock": CLEAN.replace("Time", "Date,Time").replace("01 10", "01,10"),
 }
@@ -114,6 +115,23 @@ def test_an_index_may_be_the_time_but_is_never_a_sensor():
         assert (schema.sensors, schema.step) == (("a",), step)
 
 
+def test_a_time_and_one_sensor_with_decimal_commas(file):
+    _, series = learn(file(lines("Zeit;Druck", "13.02.2024 10:00;1,5", "13.02.2024 11:00;2,5")))
+    assert series.values.tolist() == [[1.5], [2.5]]
+
+
+def test_an_accent_far_down_a_windows_file_changes_nothing(file):
+    schema, series = learn(file(("a,note\n" + "1.5,fine\n" * 150_000 + "2.5,été\n").encode("cp1252")))
+    assert (schema.sensors, series.values[-1, 0]) == (("a",), 2.5)
+
+
+def test_masked_entries_are_holes():
+    assert learn(np.ma.masked_equal([[1.0, -9.0], [2.0, 3.0]], -9))[1].observed.tolist() == [
+        [True, False],
+        [True, True],
+    ]
+
+
 def test_a_comma_that_could_be_either_needs_a_setting(file):
     path = file(lines("a,b", '"1,234",1', '"2,500",2'))
     with pytest.raises(InputError, match="decimals or thousands"):
@@ -131,6 +149,7 @@ def test_a_comma_that_could_be_either_needs_a_setting(file):
         (b"\x00\x01\x02\xff" * 50, "not text"),
         (CLEAN + "2024-03-01 10:12:00,1", "has 2 fields"),
         (CLEAN.replace(".", ","), "decimal commas"),
+        (CLEAN.replace("1005.5,1,0", '1005.5,1,"0'), "data row 6: a quotation mark is not closed"),
         (CLEAN.replace("Level", "Pump"), "several columns named Pump"),
         (CLEAN.replace("2024-03-01 10:05:00", "soon"), "data row 6: 'soon'"),
         (lines(HEADER, *ROWS[:1] * 12), "11 of 12 rows are late, repeated"),

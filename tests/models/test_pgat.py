@@ -9,6 +9,7 @@ from jgdn.models import GDN, PGAT, Batch, GDNConfig, PGATConfig, Step
 from tests.support import assert_close, plant
 
 SMALL = {"window": 6, "gru_width": 8, "hidden_dim": 8, "convolution_width": 3, "dropout": 0, "learning_rate": 0.01}
+SMALL |= {"perturb_probability": 0.5}
 VALUES = plant(400).iloc[:, 1:-1].to_numpy()
 VALUES = (VALUES - VALUES.min(0)) / np.ptp(VALUES, axis=0)
 SERIES = training.TrainingSeries(jnp.asarray(VALUES), jnp.ones(VALUES.shape, bool))
