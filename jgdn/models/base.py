@@ -1,6 +1,7 @@
 """The model contract: a Flax module that forecasts the next row, and owns its loss and its optimizer."""
 
 import dataclasses
+import math
 import zlib
 from collections.abc import Callable
 from typing import Any, cast
@@ -25,7 +26,7 @@ class Step(struct.PyTreeNode):
     """What a model may know of the training step that it runs in.
 
     `weight` is zero for windows that only pad the batch. `position` is each window's place in the global
-    batch, and `axis_name` the mapped axis over which that batch is split, if any.
+    batch, consecutive on each device, and `axis_name` the mapped axis over which that batch is split, if any.
     """
 
     key: PRNGKeyArray
@@ -46,6 +47,18 @@ class Step(struct.PyTreeNode):
     def window_keys(self) -> Key[Array, " batch"]:
         """A key for each window, the same on any number of devices."""
         return jax.vmap(lambda position: jax.random.fold_in(self.key, position))(self.position)
+
+    def choose(self, probability: float) -> Bool[Array, " batch"]:
+        """A random share of the windows, the same on any number of devices."""
+        return ops.choose_windows(self.fork("choice").key, self.position, probability)
+
+    def narrow(self, probability: float) -> tuple["Step", Int[Array, " chosen"]]:
+        """The step of the chosen windows alone, and their indices. Padding has weight 0 and an index past the end."""
+        windows = len(self.position)
+        size = min(math.ceil(windows * probability) + 1, windows)
+        (index,) = jnp.nonzero(self.choose(probability), size=size, fill_value=windows)
+        weight = self.weight.at[index].get(mode="fill", fill_value=0)
+        return self.replace(weight=weight, position=self.position[index]), index
 
     def total(self, sums: Any) -> Any:
         """Add partial sums over all devices. Take it before any root or division."""
@@ -130,18 +143,16 @@ class Forecaster(nn.Module):
             forecast, changed = self.apply(variables, windows, step, mutable=["batch_stats"])
             return batch.mean_squared_error(forecast, step), dict(changed)
 
-        return error(self.perturbed(lambda windows: error(windows)[0], batch.windows, step)[0])
+        if not self.config.adversarial:
+            return error(batch.windows)
+        moved = self.perturbed(lambda windows: error(windows)[0], batch.windows, step)
+        return error(jnp.where(step.choose(self.config.perturb_probability)[:, None, None], moved, batch.windows))
 
     @nn.nowrap
-    def perturbed(
-        self, loss: Callable[[Array], Array], inputs: Array, step: Step
-    ) -> tuple[Array, Bool[Array, " batch"]]:
-        """`ops.perturb` as the settings ask: the inputs to train on, and which windows moved."""
-        config = self.config
-        if not config.adversarial:
-            return inputs, jnp.zeros(len(inputs), bool)
+    def perturbed(self, loss: Callable[[Array], Array], inputs: Array, step: Step) -> Array:
+        """`ops.perturb` at this model's settings."""
         keys = step.fork("perturbation").window_keys
-        return ops.perturb(loss, inputs, keys, config.epsilon, config.noise, config.perturb_probability)
+        return ops.perturb(loss, inputs, keys, self.config.epsilon, self.config.noise)
 
     @nn.nowrap
     def optimizer(self) -> optax.GradientTransformation:

@@ -116,27 +116,31 @@ class PGAT(Forecaster):
         def summarise(model: Any, inputs: Array) -> Float[Array, "batch feature"]:
             return model.recurrence(inputs if at_gru else model.encode(inputs))[1]
 
-        def forecast_error(model: Any, summary: Float[Array, "batch feature"]) -> Loss:
-            return batch.mean_squared_error(model.head(summary, sensors, step), step)
+        inputs = live.encode(batch.windows) if at_gru else jnp.asarray(batch.windows)
+        if config.adversarial:
+            # The adversary's passes run on the chosen windows alone, which halves the cost of a step.
+            played, index = step.narrow(config.perturb_probability)
+            chosen = jax.tree.map(lambda part: jnp.asarray(part)[index], batch)
 
-        inputs = live.encode(batch.windows) if at_gru else batch.windows
-        inputs, moved = self.perturbed(lambda inputs: forecast_error(fixed, summarise(fixed, inputs)), inputs, step)
+            def forecast_error(inputs: Array) -> Loss:
+                return chosen.mean_squared_error(fixed.head(summarise(fixed, inputs), sensors, played), played)
+
+            inputs = inputs.at[index].set(self.perturbed(forecast_error, inputs[index], played), mode="drop")
+
         summary = summarise(live, inputs)
-        forecasting = forecast_error(live, summary)
+        forecasting = batch.mean_squared_error(live.head(summary, sensors, step), step)
         rebuilt, kl = live.decoder(summary, batch.windows.shape[1:], step)
-        rebuilding = (
-            _root(batch.reconstruction_error(rebuilt, step)) + config.kl_weight * step.mean(kl) / config.gru_width
-        )
+        divergence = step.mean(kl) / config.gru_width
+        rebuilding = _root(batch.reconstruction_error(rebuilt, step)) + config.kl_weight * divergence
 
         judging = jnp.zeros(())
         if config.adversarial:
-            played, fake = step.replace(weight=step.weight * moved), jax.lax.stop_gradient(rebuilt)
-            rebuilding += config.game_weight * played.mean(nn.softplus(-fixed.discriminator(rebuilt)))
-            judging = played.mean(
-                nn.softplus(-live.discriminator(batch.windows)) + nn.softplus(live.discriminator(fake))
-            )
+            fake = jax.lax.stop_gradient(rebuilt[index])
+            rebuilding += config.game_weight * played.mean(nn.softplus(-fixed.discriminator(rebuilt[index])))
+            mistakes = nn.softplus(-live.discriminator(chosen.windows)) + nn.softplus(live.discriminator(fake))
+            judging = played.mean(mistakes)
             if share := config.reconstruction_share:
-                forecasting = (1 - share) * forecasting + share * batch.mean_squared_error(live(fake, step), played)
+                forecasting = (1 - share) * forecasting + share * chosen.mean_squared_error(live(fake, played), played)
 
         joint = config.forecast_weight * _root(forecasting) + (1 - config.forecast_weight) * rebuilding
         return joint + (judging - jax.lax.stop_gradient(judging)), {}

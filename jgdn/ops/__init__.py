@@ -6,7 +6,7 @@ from jgdn.ops.dropout import dropout
 from jgdn.ops.gat import Implementation, attention_weights, choose_implementation, graph_attention
 from jgdn.ops.gatv2 import DenseGATv2Weights, dense_gatv2, gatv2_logits
 from jgdn.ops.gru import GRUWeights, bigru, gru, gru_decode
-from jgdn.ops.perturbation import perturb
+from jgdn.ops.perturbation import choose_windows, perturb
 from jgdn.ops.sparse import SparseGATv2Weights, sparse_gat, sparse_gatv2, to_graph
 from jgdn.ops.variational import gaussian_kl, sample_gaussian
 from jgdn.ops.windows import gather_windows
@@ -21,6 +21,7 @@ __all__ = [
     "bigru",
     "candidate_edges",
     "choose_implementation",
+    "choose_windows",
     "dense_gatv2",
     "dropout",
     "gather_windows",

@@ -24,7 +24,8 @@ def build(**settings):
 @pytest.fixture(scope="module")
 def trained():
     config = training.TrainingConfig(epochs=8, batch_size=32)
-    return training.train(build(), SERIES, np.arange(6, 320), np.arange(320, 400), config).variables
+    # With no weight on the game the decoder does not fight back, so the discriminator should win.
+    return training.train(build(game_weight=0), SERIES, np.arange(6, 320), np.arange(320, 400), config).variables
 
 
 def gradients(model, variables):
@@ -48,7 +49,7 @@ def test_the_perturbation_raises_the_loss_more_than_random_noise_of_its_size(tra
 
         inputs = bound.encode(BATCH.windows) if at == "gru" else BATCH.windows
         noises = 0.05 * jax.random.rademacher(STEP.key, (20, *inputs.shape), jnp.float32)
-        return loss(inputs), jax.vmap(loss)(inputs[None] + noises).max(), loss(model.perturbed(loss, inputs, STEP)[0])
+        return loss(inputs), jax.vmap(loss)(inputs[None] + noises).max(), loss(model.perturbed(loss, inputs, STEP))
 
     clean, worst_random, adversarial = losses()
     assert adversarial - clean > 3 * abs(worst_random - clean)
