@@ -1,4 +1,4 @@
-"""Each preset at its own settings, through `fit` and `score`, on small and large simulated inputs."""
+"""The conv-gdn and PGAT presets at their own settings, through `fit` and `score`, on small and large simulated inputs."""
 
 import argparse
 import logging
@@ -11,8 +11,6 @@ from jgdn.data import simulate
 
 # Preset, sensors, rows and epochs. The PGAT model's second case is the size of one SMD machine.
 CASES = (
-    ("gdn", 8, 2_000, 20),
-    ("gdn", 127, 118_800, 1),
     ("conv-gdn", 8, 2_000, 20),
     ("conv-gdn", 127, 500_000, 2),
     ("pgat-bigru-nra", 8, 2_000, 3),

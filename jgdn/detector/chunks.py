@@ -9,8 +9,8 @@ import numpy as np
 from jgdn.data import Series
 from jgdn.scoring import Chunk, Scorer, Scores, ScoringState, score_chunk, start_scoring
 
-# Window cells in a chunk: a CPU wants its work in cache, and an accelerator wants few, large calls.
-_CPU_CELLS, _ACCELERATOR_CELLS = 2**17, 2**23
+# The most window cells and windows in a chunk: a CPU wants its work in cache, and an accelerator wants few, large calls.
+_CPU_LIMITS, _ACCELERATOR_LIMITS = (2**17, 512), (2**23, 32_768)
 _LEAST_ROWS = 32
 _LONG_BLOCK = 16
 # Enough to keep the device busy while the host copies, and few enough to keep memory flat.
@@ -54,8 +54,8 @@ def _score_chunk(scorer: Scorer, state: ScoringState, chunk: Chunk) -> tuple[Sco
 
 
 def _chunk_rows(scorer: Scorer) -> int:
-    cells = _CPU_CELLS if jax.default_backend() == "cpu" else _ACCELERATOR_CELLS
+    cells, most = _CPU_LIMITS if jax.default_backend() == "cpu" else _ACCELERATOR_LIMITS
     fitting = cells // (scorer.module.config.window * int(np.size(scorer.scaling.low)))
-    blocks = max(1 << fitting.bit_length() >> 1, _LEAST_ROWS)
+    blocks = min(max(1 << fitting.bit_length() >> 1, _LEAST_ROWS), most)
     # Long blocks get fewer to a chunk, so that the raw rows stay small too.
     return scorer.config.block_rows * max(blocks * _LONG_BLOCK // max(scorer.config.block_rows, _LONG_BLOCK), 1)

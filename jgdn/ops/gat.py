@@ -43,7 +43,7 @@ def graph_attention(
     [2.0, 2.0]
     """
     if implementation == "auto":
-        implementation = choose_implementation(len(values), jax.default_backend())
+        implementation = choose_implementation(len(values), neighbours.sources.shape[1], jax.default_backend())
     forms: dict[str, Callable[..., Values]] = {"dense": _dense, "gather": _gather, "segment": _segment}
     return forms[implementation](target, source, values, neighbours, slope)
 
@@ -62,15 +62,16 @@ def attention_weights(
     return jax.nn.softmax(logits, axis=1, where=neighbours.valid[..., None])
 
 
-def choose_implementation(sensors: int, backend: str) -> Implementation:
+def choose_implementation(sensors: int, slots: int, backend: str) -> Implementation:
     """The rule behind `auto`. docs/speed.md has the measurements, which are from a CPU.
 
     An accelerator gets `dense` while it fits: a few large operations, and no scatter whose order may vary.
 
-    >>> choose_implementation(51, "cpu"), choose_implementation(51, "gpu"), choose_implementation(5000, "gpu")
-    ('gather', 'dense', 'gather')
+    >>> [choose_implementation(*case) for case in [(51, 16, "cpu"), (51, 51, "cpu"), (51, 16, "gpu"), (999, 16, "gpu")]]
+    ['gather', 'dense', 'dense', 'gather']
     """
-    return "dense" if backend != "cpu" and sensors <= 256 else "gather"
+    dense_wins = backend != "cpu" or slots == sensors > 32
+    return "dense" if dense_wins and sensors <= 256 else "gather"
 
 
 def _dense(target: Logits, source: Logits, values: Values, neighbours: Neighbours, slope: float) -> Values:
