@@ -1,4 +1,4 @@
-"""The conv-gdn and PGAT presets at their own settings, through `fit` and `score`, on small and large simulated inputs."""
+"""The conv-gdn and PGAT presets at their own settings, through `fit` and `score`, on simulated inputs."""
 
 import argparse
 import logging

@@ -9,7 +9,7 @@ import numpy as np
 from jgdn.data import Series
 from jgdn.scoring import Chunk, Scorer, Scores, ScoringState, score_chunk, start_scoring
 
-# The most window cells and windows in a chunk: a CPU wants its work in cache, and an accelerator wants few, large calls.
+# The most window cells and windows in a chunk: a CPU wants its work in cache, an accelerator few, large calls.
 _CPU_LIMITS, _ACCELERATOR_LIMITS = (2**17, 512), (2**23, 32_768)
 _LEAST_ROWS = 32
 _LONG_BLOCK = 16
