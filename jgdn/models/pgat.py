@@ -118,7 +118,7 @@ class PGAT(Forecaster):
 
         inputs = live.encode(batch.windows) if at_gru else jnp.asarray(batch.windows)
         if config.adversarial:
-            # The adversary's passes run on the chosen windows alone, which halves the cost of a step.
+            # The adversary's passes run on the chosen windows alone, since the others would count for nothing.
             played, index = step.narrow(config.perturb_probability)
             chosen = jax.tree.map(lambda part: jnp.asarray(part)[index], batch)
 
