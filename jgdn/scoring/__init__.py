@@ -3,7 +3,7 @@
 from jgdn.scoring.blocks import Blocks, block_medians, start_blocks
 from jgdn.scoring.calibration import calibrate_errors, calibrate_threshold, uncalibrated
 from jgdn.scoring.deviation import Calibration, ScoringConfig, combine, deviations
-from jgdn.scoring.incidents import Incident, Suspect, find_incidents
+from jgdn.scoring.incidents import Incident, Suspect, find_incidents, rank_sensors
 from jgdn.scoring.preprocessing import Chunk, Prepared, Scaling, fit_scaling, prepare, start_preprocessing
 from jgdn.scoring.scorer import Scorer, Scores, ScoringState, score_chunk, start_scoring
 
@@ -27,6 +27,7 @@ __all__ = [
     "find_incidents",
     "fit_scaling",
     "prepare",
+    "rank_sensors",
     "score_chunk",
     "start_blocks",
     "start_preprocessing",

@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Sequence
 
 import numpy as np
-from jaxtyping import Bool, Float
+from jaxtyping import Bool, Float, Int
 
 _SUSPECTS = 3
 
@@ -29,6 +29,16 @@ class Incident:
     suspects: list[Suspect]
 
 
+def rank_sensors(sensor_scores: Float[np.ndarray, "row sensor"]) -> Int[np.ndarray, " sensor"]:
+    """Strangest first, by the sum of their positive scores. Sensors with no score in any row come last.
+
+    >>> rank_sensors(np.array([[np.nan, -9, 2, 3], [np.nan, -1, 2, -5]])).tolist()
+    [2, 3, 1, 0]
+    """
+    evidence = np.where(np.isnan(sensor_scores).all(0), -1, np.nansum(sensor_scores.clip(0), axis=0))
+    return np.argsort(-evidence, kind="stable")
+
+
 def find_incidents(
     alarm: Bool[np.ndarray, " time"],
     score: Float[np.ndarray, " time"],
@@ -48,7 +58,7 @@ def find_incidents(
         start, end = int(run[0]), int(run[-1])
         first = max(start - lead, 0)
         evidence = np.nan_to_num(sensor_scores[first : end + 1], nan=-np.inf)
-        ranked = np.argsort(-evidence.clip(0).sum(0), kind="stable")
+        ranked = rank_sensors(sensor_scores[first : end + 1])
         suspects = []
         for sensor in ranked[np.isfinite(evidence.max(0)[ranked])][:_SUSPECTS]:
             at = first + evidence[:, sensor].argmax(), sensor
