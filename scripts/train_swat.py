@@ -3,4 +3,4 @@
 from jgdn.cli.paper_run import train_as_in_paper
 
 if __name__ == "__main__":
-    train_as_in_paper("swat", embed_dim=64, top_k=15, hidden_dim=64)
+    train_as_in_paper("swat")

@@ -3,4 +3,4 @@
 from jgdn.cli.paper_run import train_as_in_paper
 
 if __name__ == "__main__":
-    train_as_in_paper("wadi", embed_dim=128, top_k=30, hidden_dim=128)
+    train_as_in_paper("wadi")

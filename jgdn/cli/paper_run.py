@@ -2,7 +2,7 @@
 
 import tempfile
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer
 
@@ -17,12 +17,10 @@ if TYPE_CHECKING:
     from jgdn.data.datasets import Dataset
     from jgdn.detector import Detector
 
-# The presets that the sizes in GDN's paper speak of.
-_GDN_PRESETS = ("gdn", "gdn-official", "conv-gdn")
 _SIMULATED_MODEL = Path("simulated.jgdn")
 
 
-def train_as_in_paper(name: str, **paper_settings: Any) -> None:
+def train_as_in_paper(name: str) -> None:
     """Run the command for this data set. The user's settings override the paper's."""
     app = Typer(add_completion=False, pretty_exceptions_enable=False)
 
@@ -40,11 +38,13 @@ def train_as_in_paper(name: str, **paper_settings: Any) -> None:
         size: Annotated[float | None, Option(metavar="SHARE", help="Of the generated files; 1 is full size.")] = None,
     ) -> None:
         """Train GDN at its paper's settings, write the model, and print its figures on the test period."""
+        from jgdn.data.datasets import gdn_sizes
+
         _check_source(name, folder, simulate, size)
         for destination in [output] if output else [Path(f"{name}.jgdn"), _SIMULATED_MODEL]:
             check_destination(destination, folders.data_files(list(filter(None, [folder, config]))))
         given = {"preset": "gdn"} | training.given_settings(preset, seed, assignments, config)
-        chosen = (paper_settings if given["preset"] in _GDN_PRESETS else {}) | given
+        chosen = gdn_sizes(name, str(given["preset"])) | given
         # A wrong setting is refused before minutes of reading.
         if training.recipe_of(chosen).scoring.block_rows > 1 and medians and "block_rows" in given:
             raise InputError("block_rows would take medians of medians. Add --no-medians.")

@@ -31,11 +31,15 @@ def given_settings(
     return _read_config(config) | parse_assignments(assignments) | options
 
 
-def recipe_of(settings: dict[str, Any]) -> "Recipe":
+def start_jax(settings: dict[str, Any]) -> None:
     if str(settings.get("devices")).isdecimal():
         # A CPU counts as one device unless JAX is told otherwise before it starts.
         os.environ.setdefault("JAX_NUM_CPU_DEVICES", str(min(max(int(settings["devices"]), 1), os.cpu_count() or 1)))
     reuse_compiled_code()
+
+
+def recipe_of(settings: dict[str, Any]) -> "Recipe":
+    start_jax(settings)
     from jgdn.detector import Recipe
 
     others = {name: value for name, value in settings.items() if name != "preset"}

@@ -1,7 +1,7 @@
 """Reading, writing and simulating sensor data. Nothing here imports JAX."""
 
 from jgdn.data.config import PER_FILE, ReadingConfig
-from jgdn.data.mining import MiningConfig, reasons_to_drop
+from jgdn.data.mining import MiningConfig, median_shifts, reasons_to_drop
 from jgdn.data.noise import add_noise
 from jgdn.data.normal import read_training_runs
 from jgdn.data.reading import Reading, read_by_schema
@@ -28,6 +28,7 @@ __all__ = [
     "Survey",
     "add_noise",
     "hold_out",
+    "median_shifts",
     "read_by_schema",
     "read_training_runs",
     "reasons_to_drop",

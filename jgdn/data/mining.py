@@ -19,18 +19,26 @@ class MiningConfig(Settings):
 def reasons_to_drop(
     series: Series, held_out: Bool[np.ndarray, " time"], reference: Series | None, config: MiningConfig
 ) -> dict[int, str]:
-    """By column. A median is compared between the training part and `reference`, or else the held-out part."""
+    """By column."""
     low, high = series.extent
     reasons: dict[int, str] = {}
     if config.max_median_shift is not None:
-        moved = np.abs(_medians(series.rows(~held_out)) - _medians(reference or series.rows(held_out)))
-        shift = moved / np.subtract(high, low, out=np.ones_like(low), where=high > low)
+        shift = median_shifts(series, held_out, reference)
         shifted = np.flatnonzero(shift > config.max_median_shift)
         reasons |= {int(column): f"median shifts by {shift[column]:.2f} of its range" for column in shifted}
     if config.drop_constant:
         reasons |= dict.fromkeys(np.flatnonzero(low == high).tolist(), "constant")
     reasons |= dict.fromkeys(np.flatnonzero(~series.seen).tolist(), "no readings")
     return dict(sorted(reasons.items()))
+
+
+def median_shifts(
+    series: Series, held_out: Bool[np.ndarray, " time"], reference: Series | None = None
+) -> Float[np.ndarray, " sensor"]:
+    """From the training part to `reference`, or else to the held-out part, as a share of each sensor's range."""
+    low, high = series.extent
+    moved = np.abs(_medians(series.rows(~held_out)) - _medians(reference or series.rows(held_out)))
+    return moved / np.subtract(high, low, out=np.ones_like(low), where=high > low)
 
 
 def _medians(series: Series) -> Float[np.ndarray, " sensor"]:

@@ -1,5 +1,31 @@
-"""Judging a detector against labels."""
+"""Judging detectors against labels: measures, baselines, and the papers' experiments."""
 
-from jgdn.evaluation.metrics import Figures, average_precision, measure
+from jgdn.evaluation.causes import CauseCounts, count_causes
+from jgdn.evaluation.evaluating import evaluate, evaluate_files
+from jgdn.evaluation.hindsight import Best, best_threshold, gdn_best_threshold, gdn_test_scores, point_adjusted
+from jgdn.evaluation.metrics import Counts, Figures, average_precision, measure
+from jgdn.evaluation.report import Report, Spread
+from jgdn.evaluation.tables import blocks_of, to_markdown
+from jgdn.evaluation.volume import Volume, volume_under_surface
 
-__all__ = ["Figures", "average_precision", "measure"]
+__all__ = [
+    "Best",
+    "CauseCounts",
+    "Counts",
+    "Figures",
+    "Report",
+    "Spread",
+    "Volume",
+    "average_precision",
+    "best_threshold",
+    "blocks_of",
+    "count_causes",
+    "evaluate",
+    "evaluate_files",
+    "gdn_best_threshold",
+    "gdn_test_scores",
+    "measure",
+    "point_adjusted",
+    "to_markdown",
+    "volume_under_surface",
+]

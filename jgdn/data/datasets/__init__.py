@@ -1,6 +1,7 @@
 """Published data sets, read from their publishers' files as they are."""
 
 from jgdn.data.datasets.dataset import Dataset, Event, LabelledRun, spans
+from jgdn.data.datasets.gdn_sizes import gdn_sizes
 from jgdn.data.datasets.loading import DATASETS, choose_variant, how_to_get, load_dataset, recognise, series_names
 from jgdn.data.datasets.simulated import LAYOUTS, write_simulated
 
@@ -11,6 +12,7 @@ __all__ = [
     "Event",
     "LabelledRun",
     "choose_variant",
+    "gdn_sizes",
     "how_to_get",
     "load_dataset",
     "recognise",
