@@ -6,6 +6,7 @@ from jgdn.cli.bench import bench
 from jgdn.cli.demo import demo
 from jgdn.cli.detect import detect
 from jgdn.cli.evaluate import evaluate
+from jgdn.cli.experiment import experiment
 from jgdn.cli.inspect import inspect
 from jgdn.cli.running import run
 from jgdn.cli.train import train
@@ -16,7 +17,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (demo, train, detect, inspect, evaluate, bench):
+for command in (demo, train, detect, inspect, evaluate, experiment, bench):
     app.command()(command)
 
 

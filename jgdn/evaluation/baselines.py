@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from jaxtyping import Float, Int
+from jaxtyping import Bool, Float, Int
 
 from jgdn.data import MiningConfig, Series, SplitConfig, hold_out, reasons_to_drop
 from jgdn.errors import InputError
@@ -47,12 +47,12 @@ def fit_baseline(
 
     `settings` may switch on feature mining and block medians. Unscored sensors are left out.
     """
-    baseline, normal, settings = BASELINES[name], Series.join(runs), settings or {}
+    baseline, settings = BASELINES[name], settings or {}
     block_rows = ScoringConfig.pick(settings).block_rows
-    held_out = hold_out(normal, [len(run) for run in runs], SplitConfig().val_fraction)
+    normal, held_out, dropped = mine(runs, MiningConfig.pick(settings))
     train = normal.rows(~held_out)
     used = normal.scored & train.seen
-    used[list(reasons_to_drop(normal, held_out, None, MiningConfig.pick(settings)))] = False
+    used[list(dropped)] = False
     if not used.any():
         raise InputError("No sensor is left to judge. Check the data, and the settings of feature mining.")
     train = train.columns(used)
@@ -90,6 +90,13 @@ def fit_baseline(
         raise too_few
     threshold = 0.0 if baseline.always_alarms else float(np.nanmax(validation))
     return lambda series: judge(series, threshold)
+
+
+def mine(runs: Sequence[Series], config: MiningConfig) -> tuple[Series, Bool[np.ndarray, " time"], dict[int, str]]:
+    """The runs joined, the rows held out, and the columns that feature mining drops."""
+    normal = Series.join(runs)
+    held_out = hold_out(normal, [len(run) for run in runs], SplitConfig().val_fraction)
+    return normal, held_out, reasons_to_drop(normal, held_out, None, config)
 
 
 def block_medians(series: Series, size: int) -> tuple[Series, Int[np.ndarray, " time"]]:

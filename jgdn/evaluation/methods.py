@@ -80,7 +80,7 @@ def baseline_methods(baselines: Sequence[str], skip: Sequence[str] = ()) -> list
 
 
 def _chosen(given: Sequence[str], groups: dict[str, list[str]], known: list[str], kind: str) -> list[str]:
-    choices = {name: [name] for name in known} | groups | {"none": []}
+    choices: dict[str, list[str]] = {name: [name] for name in known} | groups | {"none": []}
     names: list[str] = []
     for name in [given] if isinstance(given, str) else given:
         if name not in choices:

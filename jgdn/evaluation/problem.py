@@ -109,7 +109,7 @@ class Problem:
             arrays += [*vars(run.series).values(), run.labels, np.empty(0) if run.seconds is None else run.seconds]
         for array in arrays:
             digest.update(repr((array.shape, array.dtype)).encode())
-            digest.update(np.ascontiguousarray(array))
+            digest.update(np.ascontiguousarray(array).data)
         return digest.hexdigest()
 
 

@@ -35,7 +35,7 @@ PAPERS = {
         "Deng and Hooi, 2021",
         ("swat", "wadi"),
         "gdn_protocol",
-        "The paper takes its threshold from validation, but the released code by default takes the best on test labels.",
+        "The paper takes its threshold from validation, but its code by default takes the best on test labels.",
         _rows("""
             pca                    | .2492 .2163 .23   .3953 .0563 .10
             nearest-neighbour      | .0783 .0783 .08   .0776 .0775 .08
@@ -78,8 +78,8 @@ PAPERS = {
         "the PGAT-BiGRU-NRA paper",
         ("smd", "smap", "msl"),
         "best_adjusted",
-        "The paper takes the best threshold on test labels, very likely with point adjustment. Many of its F1 values do "
-        "not follow from their precision and recall: its own on SMD would be 0.819.",
+        "The paper takes the best threshold on test labels, very likely with point adjustment. Many of its F1 values "
+        "do not follow from their precision and recall: its own on SMD would be 0.819.",
         _rows("""
             oc-svm                    | .432 .362 .415   .452 .236 .761   .524 .423 .520
             lof                       | .600 .761 .671   .435 .999 .607   .854 .925 .886

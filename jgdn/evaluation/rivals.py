@@ -6,6 +6,8 @@ import importlib.util
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+
 from jgdn.data import Series
 from jgdn.errors import InputError
 from jgdn.evaluation.rules import Rule, Strangeness
@@ -26,9 +28,8 @@ class Rival:
 
     def require(self, title: str) -> None:
         if missing := [package for package in ("pyod", *self.needs) if not importlib.util.find_spec(package)]:
-            extra = "rivals,torch" if "torch" in self.needs else "rivals"
             raise InputError(
-                f"{title} needs {' and '.join(missing)}. Run pip install 'jgdn[{extra}]', or add --skip {title}."
+                f"{title} needs {' and '.join(missing)}. Run pip install {' '.join(missing)}, or add --skip {title}."
             )
 
     def __call__(self, train: Series, seed: int) -> Rule:
@@ -36,11 +37,12 @@ class Rival:
         if self.name == "DeepSVDD":
             arguments["n_features"] = train.values.shape[1]
         model = getattr(importlib.import_module(f"pyod.models.{self.module}"), self.name)(**arguments)
+        # HBOS is compiled anew for each order in memory, so all rows come in one.
         try:
-            model.fit(train.values)
+            model.fit(np.ascontiguousarray(train.values))
         except ValueError as error:
             raise InputError(f"PyOD's {self.name} refuses this data: {error}") from error
-        return lambda rows: Strangeness(model.decision_function(rows.values).astype(float))
+        return lambda rows: Strangeness(model.decision_function(np.ascontiguousarray(rows.values)).astype(float))
 
 
 RIVALS = {

@@ -151,7 +151,9 @@ def test_rows_without_a_score_rank_last():
 def test_a_run_without_anomalies_has_only_false_alarms():
     figures = measure(np.zeros(3), np.arange(3.0), np.array([0, 0, 1]))
     assert np.isnan([figures.average_precision, figures.recall]).all()
-    assert np.isnan([volume_under_surface(np.zeros(3), np.arange(3.0)).pr, *best_threshold(np.zeros(3), np.ones(3))]).all()
+    assert np.isnan(
+        [volume_under_surface(np.zeros(3), np.arange(3.0)).pr, *best_threshold(np.zeros(3), np.ones(3))]
+    ).all()
     assert (figures.events, figures.false_alarms) == (0, 1)
 
 
