@@ -1,4 +1,4 @@
-"""Average precision and command time on BATADAL's own files (Taormina et al., 2018), both unedited."""
+"""The time that whole commands take on BATADAL's own files (Taormina et al., 2018), both unedited."""
 
 import argparse
 import functools
@@ -7,11 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-import pandas as pd
-
 from jgdn.bench import timed
-from jgdn.data.datasets import load_dataset
-from jgdn.evaluation import average_precision
 
 
 def run(*arguments: object) -> float:
@@ -26,14 +22,12 @@ def main() -> None:
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE")
     options = parser.parse_args()
     settings = [f"--preset={options.preset}", *(f"--set={setting}" for setting in options.set)]
-    labels = {test.name: test.labels for test in load_dataset("batadal", options.folder)[0].test}["test_dataset"]
     with tempfile.TemporaryDirectory() as scratch:
         model, scores = Path(scratch, "model.jgdn"), Path(scratch, "scores.csv")
         for seed in range(3):
             train = run("train", options.folder / "BATADAL_dataset03.csv", "-o", model, "--seed", seed, *settings)
             detect = run("detect", model, options.folder / "BATADAL_test_dataset.csv", "-o", scores)
-            precision = average_precision(labels, pd.read_csv(scores)["score"].to_numpy())
-            print(f"seed {seed}: average precision {precision:.3f}, train {train:.1f} s, detect {detect:.1f} s")
+            print(f"seed {seed}: train {train:.1f} s, detect {detect:.1f} s")
 
 
 if __name__ == "__main__":

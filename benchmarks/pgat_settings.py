@@ -3,12 +3,18 @@
 The measure is the forecast error on noisy validation windows with clean targets, in scaled units.
 """
 
+import argparse
+from pathlib import Path
+from typing import Any
+
 import jax
 import numpy as np
 
 import jgdn
-from benchmarks import smd
+from jgdn.data.datasets import load_dataset
 
+# Cut down from the paper's settings so that a dozen models train in minutes on two cores.
+_SMALL: dict[str, Any] = {"window": 24, "gru_width": 48, "hidden_dim": 48, "batch_size": 32, "epochs": 8}
 _CENTRE = {
     "forecast_weight": 0.8,
     "epsilon": 0.01,
@@ -38,8 +44,12 @@ def noisy_validation_error(detector: jgdn.Detector, train: np.ndarray) -> float:
 
 
 if __name__ == "__main__":
-    train = smd.load(smd.parser(__doc__).parse_args()).train[0].to_numpy()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, help="the Server Machine Dataset: train/, test/ and test_label/")
+    parser.add_argument("--machine", default="machine-1-2")
+    options = parser.parse_args()
+    train = load_dataset("smd", options.folder, only=[options.machine])[0].train[0].to_numpy()
     defaults = {name: getattr(jgdn.models.PGATConfig, name) for name in _CENTRE}
     for change in [{}, *({name: value} for name, values in _OTHERS.items() for value in values), defaults]:
-        detector = jgdn.fit(train, "pgat-bigru-nra", seed=0, progress=False, **smd.SMALL_PGAT | _CENTRE | change)
+        detector = jgdn.fit(train, "pgat-bigru-nra", seed=0, progress=False, **_SMALL | _CENTRE | change)
         print(f"{change or 'centre'}: RMSE {noisy_validation_error(detector, train):.4f}", flush=True)

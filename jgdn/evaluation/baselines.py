@@ -1,7 +1,7 @@
 """The one protocol under which every baseline's rule is fitted, smoothed and given its threshold."""
 
 import dataclasses
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +11,7 @@ from jaxtyping import Bool, Float, Int
 from jgdn.data import MiningConfig, Series, SplitConfig, hold_out, reasons_to_drop
 from jgdn.errors import InputError
 from jgdn.evaluation import rules
+from jgdn.evaluation.problem import Problem
 from jgdn.evaluation.rivals import RIVALS
 from jgdn.evaluation.verdict import Verdict
 from jgdn.scoring import ScoringConfig
@@ -41,7 +42,7 @@ BASELINES = SIMPLE | {name: Baseline(rival, rival.seeded) for name, rival in RIV
 
 
 def fit_baseline(
-    name: str, runs: Sequence[Series], seed: int = 0, settings: Mapping[str, Any] | None = None
+    name: str, problem: Problem, seed: int = 0, settings: Mapping[str, Any] | None = None
 ) -> Callable[[Series], Verdict]:
     """Scale and fit on the first 80% of each run, and alarm above the largest smoothed score of the rest.
 
@@ -49,7 +50,7 @@ def fit_baseline(
     """
     baseline, settings = BASELINES[name], settings or {}
     block_rows = ScoringConfig.pick(settings).block_rows
-    normal, held_out, dropped = mine(runs, MiningConfig.pick(settings))
+    normal, held_out, dropped = mine(problem, settings)
     train = normal.rows(~held_out)
     used = normal.scored & train.seen
     used[list(dropped)] = False
@@ -92,11 +93,11 @@ def fit_baseline(
     return lambda series: judge(series, threshold)
 
 
-def mine(runs: Sequence[Series], config: MiningConfig) -> tuple[Series, Bool[np.ndarray, " time"], dict[int, str]]:
-    """The runs joined, the rows held out, and the columns that feature mining drops."""
-    normal = Series.join(runs)
-    held_out = hold_out(normal, [len(run) for run in runs], SplitConfig().val_fraction)
-    return normal, held_out, reasons_to_drop(normal, held_out, None, config)
+def mine(problem: Problem, settings: Mapping[str, Any]) -> tuple[Series, Bool[np.ndarray, " time"], dict[int, str]]:
+    """The normal runs joined, the rows held out, and the columns that feature mining drops."""
+    normal = Series.join(problem.normal)
+    held_out = hold_out(normal, [len(run) for run in problem.normal], SplitConfig().val_fraction)
+    return normal, held_out, reasons_to_drop(normal, held_out, problem.reference(settings), MiningConfig.pick(settings))
 
 
 def block_medians(series: Series, size: int) -> tuple[Series, Int[np.ndarray, " time"]]:

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from jgdn.data import MiningConfig, Series, median_shifts
+from jgdn.data import Series, median_shifts
 from jgdn.evaluation.baselines import block_medians, mine
 from jgdn.evaluation.experiments import Experiment, Mining
 from jgdn.evaluation.published import PAPERS
@@ -81,16 +81,18 @@ def _sensitivity(report: Report, sweeps: dict[str, dict[float, str]], published:
 
 
 def _mining(report: Report, mining: Mining) -> "Figure":
-    problem, config, size = mining.problem, MiningConfig.pick(mining.settings), mining.settings["block_rows"]
-    normal, held_out, reasons = mine(problem.normal, config)
+    problem, settings = mining
+    size, limit = settings["block_rows"], settings["max_median_shift"]
+    normal, held_out, reasons = mine(problem, settings)
+    shifts = median_shifts(normal, held_out, problem.reference(settings))
     names, places = problem.schema.columns, np.arange(len(problem.spans))
     dropped = np.isin(places, list(reasons))
     variance = np.ma.masked_array(normal.values / problem.spans, ~normal.observed).var(0).filled(np.nan)
     title = f"What feature mining saw in the noisy training data of {report.title}"
     canvas, panels = _canvas(title + f", {problem.name}" * (problem.name not in report.title), 3, 1, 2.3)
 
-    for axes, heights in zip(panels, (variance, median_shifts(normal, held_out)), strict=False):
-        axes.bar(places, heights, label="Kept")
+    for axes, heights in zip(panels, (variance, shifts), strict=False):
+        axes.bar(places, heights, color=np.where(dropped, "lightgrey", "tab:blue").tolist())
         axes.plot(
             places[dropped], np.nan_to_num(heights[dropped]), "x", color="tab:red", label="Dropped", clip_on=False
         )
@@ -99,13 +101,13 @@ def _mining(report: Report, mining: Mining) -> "Figure":
             axes.set_xticks(places, names, rotation=90, fontsize="x-small", **_PLAIN)
     panels[0].set_ylabel("Variance, scaled")
     panels[1].set_ylabel("Shift of the median")
-    if config.max_median_shift:
-        panels[1].axhline(config.max_median_shift, color="black", linestyle="--", linewidth=0.8, label="Limit")
+    if limit:
+        panels[1].axhline(limit, color="black", linestyle="--", linewidth=0.8, label="Limit")
     panels[1].legend(fontsize="small", ncols=3)
 
     liveliest = int(np.nan_to_num(variance * ~dropped).argmax())
     _medians(panels[2], normal.columns(places == liveliest).rows(np.arange(len(normal)) < _BLOCKS_SHOWN * size), size)
-    panels[2].set_ylabel(names[liveliest], **_PLAIN)
+    panels[2].set_ylabel(f"Sensor {names[liveliest]}", **_PLAIN)
     return canvas
 
 

@@ -9,7 +9,7 @@ from jgdn.evaluation.methods import baseline_methods, preset_methods
 from jgdn.evaluation.problem import Problem
 from jgdn.evaluation.report import Report
 from jgdn.evaluation.running import check_plan, run_all
-from jgdn.evaluation.selection import Selection, changed_settings, reading_settings
+from jgdn.evaluation.selection import Selection, changed_settings, reading_settings, refuse_second_medians
 from jgdn.evaluation.store import Store
 from jgdn.files import PathLike
 
@@ -33,10 +33,9 @@ def evaluate(
 
     Finished results are kept in `store`, and used again unless `fresh`. docs/evaluation.md has the choices.
     """
+    refuse_second_medians(medians, settings)
     methods = preset_methods(presets, settings, dataset.casefold()) + baseline_methods(baselines, skip)
     check_plan(methods, seeds)
-    if medians and str(settings.get("block_rows", 1)) != "1":
-        raise InputError("block_rows would take medians of medians. Leave out either it or --medians.")
     results = Store(store, fresh)
     return Selection.load(dataset, data, variant, series, medians, settings).run(methods, seeds, results)
 

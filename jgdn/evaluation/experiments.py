@@ -13,12 +13,11 @@ from jgdn.evaluation.methods import Method, baseline_methods, preset_methods
 from jgdn.evaluation.problem import Problem
 from jgdn.evaluation.report import Report
 from jgdn.evaluation.running import check_plan
-from jgdn.evaluation.selection import Selection
+from jgdn.evaluation.selection import Selection, refuse_second_medians
 from jgdn.evaluation.store import Store
 from jgdn.files import PathLike
 
 _USUAL_SNR_DB = 20.0
-_MINING = "drop_constant", "max_median_shift", "block_rows"
 _NO_MINING = {"drop_constant": False, "max_median_shift": None, "shift_reference": None, "block_rows": 1}
 # Of the value in force, so that a smaller model is swept alike. The paper lists its widths, but not its windows.
 _MULTIPLES = {"window": (1 / 4, 1 / 2, 1, 3 / 2, 2), "gru_width": (1 / 3, 2 / 3, 1, 4 / 3, 5 / 3)}
@@ -92,6 +91,7 @@ def run_experiment(
 
     results = Store(store, fresh)
     medians = design.medians and dataset in DATASETS and DATASETS[dataset].known_medians is not None
+    refuse_second_medians(medians, settings)
     selection = Selection.load(dataset, data, variant, series, medians, settings)
     if left_out := [*(part for part in design.parts if part not in chosen), *skipped]:
         selection.cuts.append(f"Left out: {', '.join(left_out)}.")
@@ -181,7 +181,7 @@ def _in_force(model: Method) -> dict[str, Any]:
 
 
 def _mining(model: Method) -> dict[str, Any]:
-    return {name: _in_force(model)[name] for name in _MINING}
+    return {name: _in_force(model)[name] for name in _NO_MINING}
 
 
 DESIGNS = {

@@ -46,7 +46,7 @@ class Method:
     def fit(self, problem: Problem, seed: int) -> Callable[[Run], Verdict]:
         settings = self.all_settings(problem)
         if self.kind not in PRESETS:
-            baseline = fit_baseline(self.kind, problem.normal, seed, settings)
+            baseline = fit_baseline(self.kind, problem, seed, settings)
             return lambda run: baseline(run.series)
         # One seed at a time shares the compiled code too, and gives the very model that `jgdn train` would.
         detector = fit_recipe(problem.train, Recipe.from_preset(self.kind, settings | {"seed": seed}), progress=None)
@@ -67,8 +67,10 @@ def preset_methods(presets: Sequence[str], settings: Mapping[str, Any], dataset:
     refuse_unknown(settings, [*ReadingConfig.names(), *(key for keys in known.values() for key in keys)], owner)
     if "seed" in settings:
         raise InputError("An evaluation runs the seeds from 0. Choose how many with --seeds, and leave seed out.")
+    # How to read belongs to the problem, which baselines share.
+    own = [key for key in settings if key not in ReadingConfig.names()]
     return [
-        Method(name, name, gdn_sizes(dataset, name) | {key: settings[key] for key in settings if key in known[name]})
+        Method(name, name, gdn_sizes(dataset, name) | {key: settings[key] for key in own if key in known[name]})
         for name in names
     ]
 

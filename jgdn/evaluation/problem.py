@@ -12,7 +12,9 @@ import pandas as pd
 from jaxtyping import Bool, Float, Int
 
 from jgdn.data import Data, Reading, ReadingConfig, Schema, Series, add_noise, read_by_schema, read_training_runs
+from jgdn.data.columns import find_columns
 from jgdn.data.datasets import Dataset, Event, LabelledRun
+from jgdn.data.table import read_table
 from jgdn.errors import InputError
 
 _DAY = 86_400
@@ -81,7 +83,12 @@ class Problem:
     @classmethod
     def of_files(cls, name: str, train: Sequence[Data], test: Sequence[Data], reading: Mapping[str, Any]) -> Self:
         config = ReadingConfig.pick(reading)
-        schema, normal = read_training_runs(train, config)
+        # Normal data often lacks the column that labels the test files.
+        if config.label_column and train:
+            first = read_table(train[0], config.decimal_mark, config.sheet)
+            if not find_columns(first, [config.label_column]):
+                reading = {**reading, "label_column": None}
+        schema, normal = read_training_runs(train, ReadingConfig.pick(reading))
         runs: dict[str, Run] = {}
         for number, data in enumerate(test, 1):
             read = read_by_schema(data, schema, config)
@@ -93,6 +100,11 @@ class Problem:
             title = str(data) if isinstance(data, str | os.PathLike) else f"test {number}"
             runs[title] = Run.of(title, data, read, read.anomalous(config.normal_label))
         return cls(name, list(train), reading, schema, normal, list(runs.values()))
+
+    def reference(self, settings: Mapping[str, Any]) -> Series | None:
+        """The later normal data that feature mining is to compare with, if `settings` name any."""
+        path = settings.get("shift_reference")
+        return read_by_schema(path, self.schema, ReadingConfig.pick(self.settings)).series if path else None
 
     @functools.cached_property
     def spans(self) -> Float[np.ndarray, " sensor"]:

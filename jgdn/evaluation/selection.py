@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from jgdn.data import ReadingConfig
 from jgdn.data.datasets import Dataset, load_dataset, series_names
-from jgdn.errors import listing
+from jgdn.errors import InputError, listing
 from jgdn.evaluation.methods import Method
 from jgdn.evaluation.problem import Problem, with_noise
 from jgdn.evaluation.report import Convention, Report
@@ -76,6 +76,11 @@ class Selection:
             notes=list(dict.fromkeys(note for one in self.datasets for note in one.notes)),
             **finished._replace(methods={one.name: finished.methods[one.name] for one in methods})._asdict(),
         )
+
+
+def refuse_second_medians(medians: bool, settings: Mapping[str, Any]) -> None:
+    if medians and str(settings.get("block_rows", 1)) != "1":
+        raise InputError("block_rows would take medians of medians, as the data is prepared as GDN's. Leave it out.")
 
 
 def reading_settings(settings: Mapping[str, Any]) -> dict[str, Any]:
