@@ -8,7 +8,7 @@ from jgdn.data.reading import Reading, read_by_schema
 from jgdn.data.schema import Schema
 from jgdn.data.series import Series
 from jgdn.data.simulator import FAULT_KINDS, Fault, Simulation, simulate
-from jgdn.data.split import SplitConfig, hold_out
+from jgdn.data.split import SplitConfig, folds, hold_out
 from jgdn.data.survey import Survey, spell_interval, survey
 from jgdn.data.table import Data
 from jgdn.data.writing import write_table
@@ -27,6 +27,7 @@ __all__ = [
     "SplitConfig",
     "Survey",
     "add_noise",
+    "folds",
     "hold_out",
     "median_shifts",
     "read_by_schema",

@@ -19,11 +19,13 @@ from jgdn.errors import InputError, listing
 _log = logging.getLogger(__name__)
 
 
-def read_training_runs(runs: Sequence[Data], config: ReadingConfig) -> tuple[Schema, list[Series]]:
-    """The first run sets the schema, and the others must fit it."""
+def read_training_runs(
+    runs: Sequence[Data], config: ReadingConfig, known: Schema | None = None
+) -> tuple[Schema, list[Series]]:
+    """Unless the schema is `known`, the first run sets it. The others must fit it."""
     if not runs:
         raise InputError("There is no data to train on. Give at least one file, DataFrame or array.")
-    schema, first = read_first(runs[0], config)
+    schema, first = (known, read_by_schema(runs[0], known, config)) if known else read_first(runs[0], config)
     table = first.table
     if others := [
         f"{table.names[place]} ({what})" for place, what in first.roles.passed_over.items() if what == "text"
@@ -32,6 +34,7 @@ def read_training_runs(runs: Sequence[Data], config: ReadingConfig) -> tuple[Sch
     scored = np.ones(len(schema.columns), bool)
     sensors = Table(pd.DataFrame(), list(schema.columns), table.source)
     scored[require_columns(sensors, config.unscored, "unscored sensor")] = False
+    scored = scored[np.isin(schema.columns, schema.sensors)]
 
     readings = [first, *(read_by_schema(run, schema, config) for run in runs[1:])]
     unused = set(config.exclude)

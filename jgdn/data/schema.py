@@ -25,6 +25,10 @@ class Schema:
     dated: bool = False
     dropped: dict[str, str] = dataclasses.field(default_factory=dict)
 
+    @property
+    def row_seconds(self) -> float | None:
+        return self.step if self.dated else None
+
 
 def match_roles(table: Table, schema: Schema, config: ReadingConfig) -> roles.Roles:
     """The columns that the schema names. Whatever else the table holds is passed over unread."""

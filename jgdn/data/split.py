@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from jaxtyping import Bool
+from jaxtyping import Bool, Int
 
 from jgdn.data.series import Series
 from jgdn.settings import Settings, setting
@@ -30,10 +30,24 @@ def hold_out(series: Series, run_lengths: Sequence[int], share: float) -> Bool[n
     Then the end of the original rows is held out, in every copy.
     """
     held_out = np.concatenate([np.arange(length) >= length * (1 - share) for length in run_lengths])
-    # Equal rows share a number, and numbers rise in order of first appearance.
-    original, distinct = pd.factorize(pd.util.hash_pandas_object(pd.DataFrame(series.values, copy=False), index=False))
-    copied = np.isin(original, original[~held_out]) & (np.diff(original, prepend=-1) == 1)
-    if len(distinct) < _LEAST_ORIGINALS or 2 * copied[held_out].sum() <= held_out.sum():
+    original = _originals(series, held_out)
+    if original is None:
         return held_out
-    _log.warning(f"The data repeats itself: {len(distinct):,} rows differ. No copy of a validation row is trained on.")
-    return original >= len(distinct) * (1 - share)
+    distinct = original.max() + 1
+    _log.warning(f"The data repeats itself: {distinct:,} rows differ. No copy of a validation row is trained on.")
+    return original >= distinct * (1 - share)
+
+
+def folds(series: Series, count: int) -> Int[np.ndarray, " time"]:
+    """Equal periods, numbered from 0. In data that repeats itself, a copy belongs to the period of its original."""
+    row = np.arange(len(series))
+    original = _originals(series, row * count >= len(series) * (count - 1))
+    place = row if original is None else original
+    return place * count // (place.max() + 1)
+
+
+def _originals(series: Series, late: Bool[np.ndarray, " time"]) -> Int[np.ndarray, " time"] | None:
+    """Numbers that equal rows share, in order of first appearance; None unless `late` rows mostly copy others."""
+    original, distinct = pd.factorize(pd.util.hash_pandas_object(pd.DataFrame(series.values, copy=False), index=False))
+    copied = np.isin(original, original[~late]) & (np.diff(original, prepend=-1) == 1)
+    return None if len(distinct) < _LEAST_ORIGINALS or 2 * copied[late].sum() <= late.sum() else original

@@ -2,8 +2,9 @@
 
 import functools
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
+import jax
 import numpy as np
 
 from jgdn import scoring
@@ -16,27 +17,47 @@ _LONG_BLOCK = 16
 _IN_FLIGHT = 8
 
 
+class Feed:
+    """A scorer on its devices, and the state that it has reached."""
+
+    def __init__(self, scorer: Scorer, config: ParallelConfig = ParallelConfig()) -> None:
+        self._placement, self._rows = place_scoring(scorer, config)
+        self._state = self._placement.put(start_scoring(scorer))
+        self.use(scorer)
+
+    def use(self, scorer: Scorer) -> None:
+        """Go on with other arrays of the same shapes."""
+        self._scorer = self._placement.put(scorer)
+
+    def score(
+        self, series: Series, outputs: Sequence[str], first: int = 0, end: int | None = None
+    ) -> Iterator[tuple[slice, dict[str, np.ndarray]]]:
+        """The rows of each chunk, and its named outputs: fields of `Scores`, or entries of its `measured`."""
+        score_chunk, end = compile_scoring(self._placement), len(series) if end is None else end
+        pending: deque[tuple[slice, dict[str, jax.Array]]] = deque()
+        for start in range(first, end, self._rows):
+            rows = slice(start, min(start + self._rows, end))
+            chunk = as_chunk(series, start, self._rows)._replace(count=np.int32(rows.stop - start))
+            self._state, scores = score_chunk(self._scorer, self._state, chunk)
+            named = scores._asdict() | scores.measured
+            pending.append((rows, {name: named[name] for name in outputs}))
+            for name in outputs:
+                named[name].copy_to_host_async()
+            while len(pending) > (_IN_FLIGHT if rows.stop < end else 0):
+                done, parts = pending.popleft()
+                yield done, {name: np.asarray(part)[: done.stop - done.start] for name, part in parts.items()}
+
+
 def score_series(
     scorer: Scorer, series: Series, outputs: Sequence[str], config: ParallelConfig = ParallelConfig()
 ) -> dict[str, np.ndarray]:
-    """The named fields of `Scores`, for every row."""
-    placement, rows = place_scoring(scorer, config)
-    score_chunk = compile_scoring(placement)
-    scorer, state = placement.put((scorer, start_scoring(scorer)))
+    """The named outputs, for every row."""
     results: dict[str, np.ndarray] = {}
-    pending: deque[tuple[int, Scores]] = deque()
-    for first in range(0, len(series), rows):
-        state, scores = score_chunk(scorer, state, as_chunk(series, first, rows))
-        for name in outputs:
-            getattr(scores, name).copy_to_host_async()
-        pending.append((first, scores))
-        while len(pending) > (_IN_FLIGHT if first + rows < len(series) else 0):
-            done, scores = pending.popleft()
-            for name in outputs:
-                part = np.asarray(getattr(scores, name))
-                if not done:
-                    results[name] = np.empty((len(series), *part.shape[1:]), part.dtype)
-                results[name][done : done + rows] = part[: len(series) - done]
+    for rows, parts in Feed(scorer, config).score(series, outputs):
+        for name, part in parts.items():
+            if not rows.start:
+                results[name] = np.empty((len(series), *part.shape[1:]), part.dtype)
+            results[name][rows] = part
     return results
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from jaxtyping import Shaped
 
 from jgdn.data import PER_FILE, Data, Reading, ReadingConfig, read_by_schema
+from jgdn.detector import updating
 from jgdn.detector.chunks import score_series
 from jgdn.detector.model_file import ModelContents, read_model, write_model
 from jgdn.detector.result import Result
@@ -46,7 +47,7 @@ class Detector(ModelContents):
 
     @property
     def threshold(self) -> float:
-        return float(np.asarray(self.scorer.calibration.threshold))
+        return float(np.asarray(self.scorer.alarm.threshold))
 
     def score(self, data: Data, **settings: object) -> Result:
         """Score a path, a DataFrame or a [time, sensor] array. Named columns are matched by name.
@@ -60,13 +61,30 @@ class Detector(ModelContents):
         series = reading.series
         if silent := list(itertools.compress(self.sensors, ~series.seen)):
             _log.warning(f"{reading.table.source}: not watched, as they have no readings: {listing(silent)}.")
-        outputs = ("score", "alarm", "sensor_scores", "observed", "expected")
+        outputs: tuple[str, ...] = ("score", "alarm", "sensor_scores", "observed", "expected")
+        outputs += ("accepted",) * bool(self.scorer.config.accept_after)
         arrays = score_series(self.scorer, series.measured_from(self.origin), outputs, ParallelConfig.pick(settings))
         if self.origin.any():
             arrays |= {name: arrays[name] + self.origin for name in ("observed", "expected")}
         arrays = {name: self._as_given(part, reading) for name, part in arrays.items()}
         lag = (self.recipe.scoring.smoothing - 1) * self.recipe.scoring.block_rows
-        return Result(self.schema.columns, reading.time, self.threshold, lag, reading.length - len(series), **arrays)
+        arrays.setdefault("accepted", np.broadcast_to(False, arrays["observed"].shape))
+        accept_after, left_out = self.scorer.config.accept_after, reading.length - len(series)
+        return Result(self.schema.columns, reading.time, self.threshold, lag, accept_after, left_out, **arrays)
+
+    def with_alarms(self, **settings: object) -> "Detector":
+        """A copy with another false alarm rate, hysteresis or shortest alarm. It needs no data."""
+        return Detector(**vars(updating.with_alarms(self, settings)))
+
+    def recalibrated(self, data: Data | list[Data], **settings: object) -> "Detector":
+        """A copy with the same network, that takes `data` as normal in place of the training data."""
+        return Detector(**vars(updating.recalibrated(self, data, settings)))
+
+    def trained_further(
+        self, data: Data | list[Data], *, progress: bool | None = None, **settings: object
+    ) -> "Detector":
+        """A copy whose network has gone on training, on newer normal data, and is calibrated on that."""
+        return Detector(**vars(updating.trained_further(self, data, settings, progress)))
 
     def save(self, path: PathLike) -> None:
         """Write one file. An earlier file at `path` stays whole until the new one is.

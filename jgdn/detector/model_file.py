@@ -8,14 +8,14 @@ from typing import Any
 
 import jax
 import numpy as np
-from flax import traverse_util
+from flax import serialization, traverse_util
 from jaxtyping import Float
 
 from jgdn.data import Schema
 from jgdn.detector.presets import PRESETS, Recipe
 from jgdn.errors import InputError
 from jgdn.files import PathLike, write_atomically
-from jgdn.scoring import Calibration, Scaling, Scorer
+from jgdn.scoring import Scaling, Scorer
 from jgdn.training import Epoch
 
 FORMAT_VERSION = 1
@@ -27,12 +27,13 @@ _MODULES = {type(preset.module).__name__: preset.module for preset in PRESETS.va
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
 class ModelContents:
-    """Everything that a model file holds."""
+    """Everything that a model file holds. The threshold rests on `normal_scores`."""
 
     recipe: Recipe
     schema: Schema
     origin: Float[np.ndarray, " sensor"]
     scorer: Scorer
+    normal_scores: Float[np.ndarray, " scored"]
     history: list[Epoch]
     best_epoch: int
     trained_on: str
@@ -49,17 +50,13 @@ def write_model(model: ModelContents, path: PathLike) -> None:
         "preset": model.recipe.preset,
         "network": model.recipe.network,
         "settings": model.recipe.settings,
+        "accept_after": model.scorer.config.accept_after,
         "schema": dataclasses.asdict(model.schema),
         "history": [epoch._asdict() for epoch in model.history],
         "best_epoch": model.best_epoch,
         "trained_on": model.trained_on,
     }
-    tree = {
-        "origin": model.origin,
-        "variables": model.scorer.variables,
-        "scaling": model.scorer.scaling._asdict(),
-        "calibration": model.scorer.calibration._asdict(),
-    }
+    tree = {"origin": model.origin, "normal_scores": model.normal_scores} | serialization.to_state_dict(model.scorer)
     with write_atomically(path) as file, zipfile.ZipFile(file, "w") as archive:
         archive.writestr(zipfile.ZipInfo(_MANIFEST), json.dumps(manifest, indent=1))
         for name, array in traverse_util.flatten_dict(tree, sep="/").items():
@@ -101,18 +98,16 @@ def _contents(manifest: dict[str, Any], arrays: dict[str, Any]) -> ModelContents
     recipe = Recipe.of(manifest["preset"], _MODULES[manifest["network"]], manifest["settings"])
     names = {key: tuple(manifest["schema"][key]) for key in ("columns", "sensors", "time_columns")}
     schema = Schema(**manifest["schema"] | names)
-    scaling, calibration = Scaling(**arrays["scaling"]), Calibration(**arrays["calibration"])
-    module = recipe.build(schema.sensors)
+    module, sensors = recipe.build(schema.sensors), len(schema.sensors)
+    config = dataclasses.replace(recipe.scoring, accept_after=manifest["accept_after"])
 
-    sensors = len(schema.sensors)
-    needed = jax.eval_shape(lambda: module.freeze(module.initialise(jax.random.key(0), sensors)))
-    per_sensor = (arrays["origin"], *scaling, *calibration[:-1])
-    if jax.tree.map(np.shape, needed) != jax.tree.map(np.shape, arrays["variables"]) or any(
-        np.shape(part) != (sensors,) for part in per_sensor
-    ):
+    variables = jax.eval_shape(lambda: module.freeze(module.initialise(jax.random.key(0), sensors)))
+    each = np.zeros(sensors)
+    needed = Scorer.uncalibrated(module, config, variables, Scaling(each, each, each), each == 0)
+    origin, normal_scores = arrays.pop("origin"), arrays.pop("normal_scores")
+    if jax.tree.map(np.shape, (each, serialization.to_state_dict(needed))) != jax.tree.map(np.shape, (origin, arrays)):
         raise ValueError("its arrays do not fit its settings")
-    scorer = Scorer(module, recipe.scoring, arrays["variables"], scaling, calibration)
-    history = [Epoch(**epoch) for epoch in manifest["history"]]
+    scorer, history = serialization.from_state_dict(needed, arrays), [Epoch(**epoch) for epoch in manifest["history"]]
     return ModelContents(
-        recipe, schema, arrays["origin"], scorer, history, manifest["best_epoch"], manifest["trained_on"]
+        recipe, schema, origin, scorer, normal_scores, history, manifest["best_epoch"], manifest["trained_on"]
     )

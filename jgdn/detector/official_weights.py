@@ -10,8 +10,8 @@ from jaxtyping import Array
 
 from jgdn import scoring
 from jgdn.data import Data, ReadingConfig, hold_out, read_by_schema, read_training_runs
+from jgdn.detector.calibrating import calibrate
 from jgdn.detector.detector import Detector
-from jgdn.detector.fitting import calibrate
 from jgdn.detector.presets import Recipe
 from jgdn.detector.training_data import TrainingData
 from jgdn.errors import InputError
@@ -56,14 +56,9 @@ def from_official_gdn(
     origin, scaling = scoring.fit_scaling(low, high, series.mean)
     held_out = hold_out(series, [len(series)], recipe.split.val_fraction)
 
-    module = recipe.build(names)
-    scorer = scoring.Scorer(
-        module, recipe.scoring, module.freeze(variables), scaling, scoring.uncalibrated(series.scored)
-    )
-    scorer = calibrate(
-        scorer, TrainingData(schema, series.measured_from(origin), held_out, origin, scaling), recipe.training
-    )
-    return Detector(recipe, schema, origin, scorer, [], 0, "imported from the official GDN")
+    normal = TrainingData(schema, series.measured_from(origin), held_out, origin, scaling)
+    scorer, scores = calibrate(normal.scorer(recipe, recipe.build(names).freeze(variables)), normal, recipe)
+    return Detector(recipe, schema, origin, scorer, scores, [], 0, "imported from the official GDN")
 
 
 def _variables(state: Mapping[str, Array]) -> Variables:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from jgdn import models
 from jgdn.data import MiningConfig, ReadingConfig, SplitConfig
 from jgdn.errors import InputError
-from jgdn.scoring import ScoringConfig
+from jgdn.scoring import LIMITS, AlarmConfig, ScoringConfig
 from jgdn.settings import Settings, refuse_unknown
 from jgdn.training import TrainingConfig
 
@@ -20,7 +20,12 @@ class Preset(NamedTuple):
 
 
 PRESETS = {
-    "default": Preset(models.GDN(), {}),
+    "default": Preset(
+        models.ResidualGDN(),
+        {"epochs": 20, "patience": 4}
+        | {"rule": "evidence", "combine": "sum", "smooth": "sensors", "noise_floor": 0.003}
+        | {"false_alarm_share": 0.005, "false_alarms_per_day": 1, "hysteresis": 0.7},
+    ),
     "gdn": Preset(models.GDN(), {}),
     "gdn-official": Preset(models.OfficialGDN(), {"smooth": "sensors", "patience": 15}),
     "conv-gdn": Preset(models.ConvGDN(), {"drop_constant": True, "max_median_shift": 0.2, "block_rows": 10}),
@@ -44,6 +49,7 @@ class Recipe:
     mining: MiningConfig
     training: TrainingConfig
     scoring: ScoringConfig
+    alarms: AlarmConfig
 
     @classmethod
     def of(cls, preset: str, module: models.Forecaster, settings: Mapping[str, Any]) -> "Recipe":
@@ -54,6 +60,7 @@ class Recipe:
             MiningConfig,
             TrainingConfig,
             ScoringConfig,
+            AlarmConfig,
         ]
         refuse_unknown(settings, [name for group in groups for name in group.names()], f"The preset {preset!r}")
         return cls(preset, module, *(group.pick(settings) for group in groups))
@@ -66,7 +73,10 @@ class Recipe:
         if preset not in PRESETS:
             raise InputError(f"There is no preset {preset!r}. Choose one of {', '.join(PRESETS)}.")
         module, defaults = PRESETS[preset]
-        return cls.of(preset, module, {**defaults, **settings})
+        return cls.of(preset, module, _overridden(defaults, settings))
+
+    def changed(self, settings: Mapping[str, Any]) -> "Recipe":
+        return self.of(self.preset, self.module, _overridden(self.settings, settings))
 
     @property
     def network(self) -> str:
@@ -84,3 +94,9 @@ class Recipe:
     def build(self, sensors: tuple[str, ...]) -> models.Forecaster:
         """The module that scores."""
         return models.Ensemble.of(self.member(sensors), self.training.ensemble)
+
+
+def _overridden(earlier: Mapping[str, Any], settings: Mapping[str, Any]) -> dict[str, Any]:
+    """A rate that is asked for is the rate given, so no earlier limit on the threshold stays beside it."""
+    cleared = dict.fromkeys(LIMITS) if any(getattr(AlarmConfig.pick(settings), name) for name in LIMITS) else {}
+    return {**earlier, **cleared, **settings}

@@ -7,6 +7,7 @@ from jgdn.models.ensemble import Ensemble, over_members
 from jgdn.models.gdn import GDN, GDNConfig
 from jgdn.models.gdn_official import OfficialGDN, OfficialGDNConfig
 from jgdn.models.pgat import PGAT, PGATConfig
+from jgdn.models.residual_gdn import ResidualGDN, ResidualGDNConfig
 from jgdn.models.sensor_graph import SensorGraphConfig, SensorGraphModel
 
 __all__ = [
@@ -27,6 +28,8 @@ __all__ = [
     "OfficialGDN",
     "OfficialGDNConfig",
     "PGATConfig",
+    "ResidualGDN",
+    "ResidualGDNConfig",
     "SensorGraphConfig",
     "SensorGraphModel",
     "SparseGATv2",

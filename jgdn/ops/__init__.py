@@ -6,7 +6,9 @@ from jgdn.ops.dropout import dropout
 from jgdn.ops.gat import Implementation, attention_weights, choose_implementation, graph_attention
 from jgdn.ops.gatv2 import DenseGATv2Weights, dense_gatv2, gatv2_logits
 from jgdn.ops.gru import GRUWeights, bigru, gru, gru_decode
+from jgdn.ops.median import median
 from jgdn.ops.perturbation import choose_windows, perturb
+from jgdn.ops.relations import Relations, complete, conditional_residuals
 from jgdn.ops.shares import own_share
 from jgdn.ops.sparse import SparseGATv2Weights, sparse_gat, sparse_gatv2, to_graph
 from jgdn.ops.variational import gaussian_kl, sample_gaussian
@@ -17,12 +19,15 @@ __all__ = [
     "GRUWeights",
     "Implementation",
     "Neighbours",
+    "Relations",
     "SparseGATv2Weights",
     "attention_weights",
     "bigru",
     "candidate_edges",
     "choose_implementation",
     "choose_windows",
+    "complete",
+    "conditional_residuals",
     "dense_gatv2",
     "dropout",
     "gather_windows",
@@ -31,6 +36,7 @@ __all__ = [
     "graph_attention",
     "gru",
     "gru_decode",
+    "median",
     "own_share",
     "perturb",
     "sample_gaussian",

@@ -1,17 +1,26 @@
 """From raw rows to scores, alarms and incidents."""
 
-from jgdn.scoring.blocks import Blocks, block_medians, start_blocks
-from jgdn.scoring.calibration import calibrate_errors, calibrate_threshold, uncalibrated
-from jgdn.scoring.deviation import Calibration, ScoringConfig, combine, deviations
+from jgdn.scoring.alarms import AlarmRule, AlarmState, follow_alarms
+from jgdn.scoring.blocks import Blocks, BlockState, block_medians, start_blocks
+from jgdn.scoring.config import LIMITS, AlarmConfig, ScoringConfig
+from jgdn.scoring.deviation import Calibration, calibrate_errors, combine, deviations, uncalibrated
 from jgdn.scoring.incidents import Incident, Suspect, find_incidents, rank_sensors
+from jgdn.scoring.new_normals import NewNormal, find_new_normals
 from jgdn.scoring.preprocessing import Chunk, Prepared, Scaling, fit_scaling, prepare, start_preprocessing
 from jgdn.scoring.scorer import Scorer, Scores, ScoringState, score_chunk, start_scoring
+from jgdn.scoring.thresholds import fit_alarm_rule
 
 __all__ = [
+    "LIMITS",
+    "AlarmConfig",
+    "AlarmRule",
+    "AlarmState",
+    "BlockState",
     "Blocks",
     "Calibration",
     "Chunk",
     "Incident",
+    "NewNormal",
     "Prepared",
     "Scaling",
     "Scorer",
@@ -21,11 +30,13 @@ __all__ = [
     "Suspect",
     "block_medians",
     "calibrate_errors",
-    "calibrate_threshold",
     "combine",
     "deviations",
     "find_incidents",
+    "find_new_normals",
+    "fit_alarm_rule",
     "fit_scaling",
+    "follow_alarms",
     "prepare",
     "rank_sensors",
     "score_chunk",

@@ -1,38 +1,45 @@
 """Forecast errors to deviations, and deviations to one score (Deng and Hooi, 2021, graph deviation scoring)."""
 
-import dataclasses
 import functools
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import jax.numpy as jnp
+import numpy as np
 from jaxtyping import Array, ArrayLike, Bool, Float
 
-from jgdn.settings import Settings, setting
-
-
-@dataclasses.dataclass(frozen=True, kw_only=True)
-class ScoringConfig(Settings):
-    block_rows: int = setting(1, at_least=1, at_most=3600)
-    normalise: bool = True
-    combine: Literal["max", "sum"] = "max"
-    threshold_quantile: float = setting(1.0, above=0, at_most=1)
-    smoothing: int = setting(4, at_least=1, at_most=256)
-    smooth: Literal["score", "sensors"] = "score"
-    noise_floor: float = setting(0.01, above=0)
+from jgdn.scoring.config import ScoringConfig
 
 
 class Calibration(NamedTuple):
-    """The usual size and spread of each sensor's error, which sensors are judged, and where alarms begin."""
+    """The usual size and spread of each sensor's error, and which sensors are judged."""
 
     median: Float[ArrayLike, " sensor"]
     spread: Float[ArrayLike, " sensor"]
     scored: Bool[ArrayLike, " sensor"]
-    threshold: Float[ArrayLike, ""]
+
+
+def uncalibrated(scored: Bool[np.ndarray, " sensor"]) -> Calibration:
+    """Leaves errors as they are."""
+    sensors = len(scored)
+    return Calibration(np.zeros(sensors, np.float32), np.ones(sensors, np.float32), scored)
+
+
+def calibrate_errors(
+    residuals: Float[np.ndarray, "time sensor"], scored: Bool[np.ndarray, " sensor"], config: ScoringConfig
+) -> Calibration:
+    """Each sensor's median error, and its inter-quartile range plus the noise floor.
+
+    A sensor with no residual at all cannot be judged.
+    """
+    seen = ~np.isnan(residuals).all(0)
+    errors = np.abs(np.where(seen[:, None], residuals.T, 0), order="C")
+    low, median, high = np.nanquantile(errors, [0.25, 0.5, 0.75], axis=1).astype(np.float32)
+    return uncalibrated(scored & seen)._replace(median=median, spread=high - low + np.float32(config.noise_floor))
 
 
 def deviations(residuals: Float[Array, "row sensor"], calibration: Calibration) -> Float[Array, "row sensor"]:
     """(|residual| - median) / spread, and NaN where the residual is NaN or the sensor is not judged."""
-    median, spread, scored = (jnp.asarray(part)[None] for part in calibration[:3])
+    median, spread, scored = (jnp.asarray(part)[None] for part in calibration)
     return jnp.where(scored, (jnp.abs(residuals) - median) / spread, jnp.nan)
 
 

@@ -37,11 +37,12 @@ class PreprocessingState(NamedTuple):
 
 
 class Prepared(NamedTuple):
-    """Scaled rows with no holes. `age` counts the rows before each one in its segment."""
+    """Scaled rows with no holes. `age` counts the rows before each one in its segment. `count` rows are real."""
 
     values: Float[Array, "row sensor"]
     observed: Bool[Array, "row sensor"]
     age: Int[Array, " row"]
+    count: Int[Array, ""]  # type: ignore[assignment]
 
 
 def fit_scaling(
@@ -69,16 +70,16 @@ def prepare(scaling: Scaling, state: PreprocessingState, chunk: Chunk) -> tuple[
     age, rows_so_far = ages(state.age, chunk)
     scaled = jnp.where(observed, ((values - low) / span).clip(-_FARTHEST, _FARTHEST), typical)
     known = observed | (age == 0)[:, None] | (row >= count)[:, None]
-    filled = jax.lax.cond(known.all(), lambda: scaled, lambda: _fill_forward(scaled, known, state.latest))
-    latest = carry_over(jnp.asarray(state.latest)[None], filled, count)[0]
-    return PreprocessingState(jnp.minimum(rows_so_far, _OLDEST), latest), Prepared(filled, observed, age)
+    filled = fill_forward(scaled, known, state.latest)
+    latest = last_row(state.latest, filled, count)
+    return PreprocessingState(jnp.minimum(rows_so_far, _OLDEST), latest), Prepared(filled, observed, age, count)
 
 
 def ages(rows_before: Int[ArrayLike, ""], chunk: Chunk) -> tuple[Int[Array, " row"], Int[Array, ""]]:
     """The number of rows before each one in its segment, and the number in the last segment after this chunk."""
     row, before = jnp.arange(np.size(chunk.starts)), jnp.asarray(rows_before)
     age = row - jax.lax.cummax(jnp.where(chunk.starts, row, -before))
-    return age, carry_over(before[None], age + 1, chunk.count)[0]
+    return age, last_row(before, age + 1, chunk.count)
 
 
 def carry_over(
@@ -88,8 +89,18 @@ def carry_over(
     return jax.lax.dynamic_slice_in_dim(jnp.concatenate([earlier, rows]), count, len(earlier))
 
 
-def _fill_forward(
+def fill_forward(
     values: Float[Array, "row sensor"], known: Bool[Array, "row sensor"], latest: Float[ArrayLike, " sensor"]
 ) -> Float[Array, "row sensor"]:
-    source = jax.lax.cummax(jnp.where(known, jnp.arange(1, len(values) + 1)[:, None], 0))
-    return jnp.take_along_axis(jnp.concatenate([jnp.asarray(latest)[None], values]), source, axis=0)
+    """Where a value is not known, the last one that was. `latest` came before the first row."""
+
+    def filled() -> Array:
+        source = jax.lax.cummax(jnp.where(known, jnp.arange(1, len(values) + 1)[:, None], 0))
+        return jnp.take_along_axis(jnp.concatenate([jnp.asarray(latest)[None], values]), source, axis=0)
+
+    return jax.lax.cond(known.all(), lambda: values, filled)
+
+
+def last_row(earlier: Shaped[ArrayLike, "*rest"], rows: Shaped[Array, "_ *rest"], count: Int[ArrayLike, ""]) -> Array:
+    """The last of the first `count` rows, or `earlier` if there is none."""
+    return jnp.where(jnp.asarray(count) > 0, rows[jnp.maximum(count, 1) - 1], jnp.asarray(earlier))

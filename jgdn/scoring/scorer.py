@@ -1,6 +1,7 @@
 """The scoring contract: one jittable function of a model, a state and a chunk of raw rows."""
 
-from typing import NamedTuple
+import functools
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -10,9 +11,25 @@ from jaxtyping import Array, ArrayLike, Bool, Float
 
 from jgdn import ops
 from jgdn.models import Forecaster, Variables
+from jgdn.scoring.alarms import AlarmRule, AlarmState, follow_alarms
 from jgdn.scoring.blocks import BlockState, block_medians, hold, start_blocks
-from jgdn.scoring.deviation import Calibration, ScoringConfig, combine, deviations
-from jgdn.scoring.preprocessing import Chunk, PreprocessingState, Scaling, carry_over, prepare, start_preprocessing
+from jgdn.scoring.config import ScoringConfig
+from jgdn.scoring.deviation import Calibration, combine, deviations, uncalibrated
+from jgdn.scoring.evidence import CHANNELS, Evidence, EvidenceState, blank_evidence, mend, start_evidence, weigh
+from jgdn.scoring.preprocessing import (
+    Chunk,
+    Prepared,
+    PreprocessingState,
+    Scaling,
+    carry_over,
+    last_row,
+    prepare,
+    start_preprocessing,
+)
+
+# Until calibration has measured the plant.
+_ACCEPT_AFTER = 1000
+_PER_SENSOR = ("sensor_scores", "observed", "expected")
 
 
 class Scorer(struct.PyTreeNode):
@@ -22,7 +39,21 @@ class Scorer(struct.PyTreeNode):
     config: ScoringConfig = struct.field(pytree_node=False)
     variables: Variables
     scaling: Scaling
-    calibration: Calibration
+    calibration: Calibration | Evidence
+    alarm: AlarmRule
+
+    @classmethod
+    def uncalibrated(
+        cls,
+        module: Forecaster,
+        config: ScoringConfig,
+        variables: Variables,
+        scaling: Scaling,
+        scored: Bool[np.ndarray, " sensor"],
+    ) -> "Scorer":
+        """It forecasts, but never alarms."""
+        calibration = blank_evidence(scored) if config.rule == "evidence" else uncalibrated(scored)
+        return cls(module, config, variables, scaling, calibration, AlarmRule())
 
     @property
     def warm_up(self) -> int:
@@ -31,14 +62,18 @@ class Scorer(struct.PyTreeNode):
 
 
 class Scores(NamedTuple):
-    """`observed` and `expected` are in the units of the raw rows, and `residual` is their difference, scaled."""
+    """`observed` and `expected` are in the units of the raw rows. `accepted` marks a sensor at a new normal.
+
+    `measured` is what calibration needs, in scaled units: the `residual`, or the evidence's `inputs` and `channels`.
+    """
 
     score: Float[Array, " row"]
     alarm: Bool[Array, " row"]
     sensor_scores: Float[Array, "row sensor"]
     observed: Float[Array, "row sensor"]
     expected: Float[Array, "row sensor"]
-    residual: Float[Array, "row sensor"]
+    accepted: Bool[Array, "row sensor"]
+    measured: dict[str, Float[Array, "row ..."]]
 
 
 class ScoringState(NamedTuple):
@@ -51,7 +86,9 @@ class ScoringState(NamedTuple):
     preprocessing: PreprocessingState
     window: Float[ArrayLike, "window sensor"]
     deviations: Float[ArrayLike, "recent sensor"]
+    evidence: EvidenceState | None
     held: dict[str, ArrayLike]
+    alarm: AlarmState
 
 
 def start_scoring(scorer: Scorer) -> ScoringState:
@@ -59,12 +96,17 @@ def start_scoring(scorer: Scorer) -> ScoringState:
     past, recent = (
         np.zeros((rows, sensors), np.float32) for rows in (scorer.module.config.window, config.smoothing - 1)
     )
-    held: dict[str, ArrayLike] = {}
-    if config.block_rows > 1:
-        held = {"score": np.float32(0)} | dict.fromkeys(Scores._fields[2:], past[0])
-    return ScoringState(
-        start_blocks(config.block_rows, sensors), start_preprocessing(scorer.scaling), past, recent, held
-    )
+    evidence = start_evidence(sensors) if config.rule == "evidence" else None
+    shapes: dict[str, tuple[int, ...]] = {"score": (), **dict.fromkeys(_PER_SENSOR, (sensors,))}
+    if evidence:
+        shapes |= {"waived": (sensors,), "inputs": (2 * sensors,), "channels": (len(CHANNELS), sensors)}
+    else:
+        shapes |= {"residual": (sensors,)}
+    held: dict[str, Any] = {
+        name: np.zeros(shape, np.float32) for name, shape in shapes.items() if config.block_rows > 1
+    }
+    blocks, preprocessing = start_blocks(config.block_rows, sensors), start_preprocessing(scorer.scaling)
+    return ScoringState(blocks, preprocessing, past, recent, evidence, held, AlarmState())
 
 
 def score_chunk(
@@ -78,37 +120,65 @@ def score_chunk(
     block_state, blocks = block_medians(state.blocks, chunk)
     state, outputs = _score_rows(scorer, state._replace(blocks=block_state), blocks.chunk, axis_name)
     if held := state.held:
-        latest = {
-            name: carry_over(jnp.asarray(held[name])[None], outputs[name], blocks.chunk.count)[0] for name in held
-        }
+        latest = {name: last_row(held[name], outputs[name], blocks.chunk.count) for name in held}
         outputs = {name: hold(blocks, held[name], outputs[name]) for name in held}
         state = state._replace(held=dict(latest))
-    return state, Scores(alarm=outputs["score"] > scorer.calibration.threshold, **outputs)
+
+    score, sensor_scores, observed, expected = map(outputs.pop, ("score", *_PER_SENSOR))
+    alarms = follow_alarms(scorer.alarm, state.alarm, score)
+    state = state._replace(alarm=jax.tree.map(functools.partial(last_row, count=chunk.count), state.alarm, alarms))
+    accepted = _accepted(outputs.pop("waived"), scorer.alarm) if state.evidence else jnp.zeros(observed.shape, bool)
+    return state, Scores(
+        score, jnp.asarray(alarms.on) & ~jnp.isnan(score), sensor_scores, observed, expected, accepted, outputs
+    )
+
+
+def _accepted(waived: Float[Array, "row sensor"], rule: AlarmRule) -> Bool[Array, "row sensor"]:
+    """The sensors that weigh most in a new normal, where that could have held an alarm."""
+    return (waived.sum(1, keepdims=True) > rule.release) & (2 * waived > waived.max(1, keepdims=True))
 
 
 def _score_rows(
     scorer: Scorer, state: ScoringState, chunk: Chunk, axis_name: str | None
 ) -> tuple[ScoringState, dict[str, Array]]:
-    window = scorer.module.config.window
     preprocessing, rows = prepare(scorer.scaling, state.preprocessing, chunk)
-    past, recent = jnp.asarray(state.window), jnp.asarray(state.deviations)
-
-    forecast = _forecast(scorer, jnp.concatenate([past, rows.values]), axis_name)
-    forecast = jnp.where(rows.age[:, None] >= window, forecast, jnp.nan)
-    residual = jnp.where(rows.observed, rows.values - forecast, jnp.nan)
-    deviation = deviations(residual, scorer.calibration)
+    state, deviation, expected, outputs = _judge(scorer, state._replace(preprocessing=preprocessing), rows, axis_name)
+    recent = jnp.asarray(state.deviations)
     sensor_scores, score = combine(jnp.concatenate([recent, deviation]), scorer.config)
 
-    warm = rows.age >= window + len(recent)
-    outputs = {
+    warm = rows.age >= scorer.module.config.window + len(recent)
+    return state._replace(deviations=carry_over(recent, deviation, chunk.count)), outputs | {
         "score": jnp.where(warm, score, jnp.nan),
         "sensor_scores": jnp.where(warm[:, None], sensor_scores, jnp.nan),
         "observed": jnp.where(rows.observed, jnp.nan_to_num(chunk.values), jnp.nan),
-        "expected": forecast * jnp.asarray(scorer.scaling.span)[None] + jnp.asarray(scorer.scaling.low)[None],
-        "residual": residual,
+        "expected": expected * jnp.asarray(scorer.scaling.span)[None] + jnp.asarray(scorer.scaling.low)[None],
     }
-    past, recent = carry_over(past, rows.values, chunk.count), carry_over(recent, deviation, chunk.count)
-    return state._replace(preprocessing=preprocessing, window=past, deviations=recent), outputs
+
+
+def _judge(
+    scorer: Scorer, state: ScoringState, rows: Prepared, axis_name: str | None
+) -> tuple[ScoringState, Float[Array, "row sensor"], Float[Array, "row sensor"], dict[str, Array]]:
+    """How strange each reading is, what was expected of it, and the rule's other outputs."""
+    calibration, past = scorer.calibration, jnp.asarray(state.window)
+
+    def forecast_of(values: Float[Array, "row sensor"]) -> tuple[ScoringState, Float[Array, "row sensor"]]:
+        padded = jnp.concatenate([past, values])
+        skipped = "network" in scorer.config.without
+        forecast = padded[len(past) - 1 : -1] if skipped else _forecast(scorer, padded, axis_name)
+        after = state._replace(window=carry_over(past, values, rows.count))
+        return after, jnp.where(rows.age[:, None] >= len(past), forecast, jnp.nan)
+
+    if isinstance(calibration, Calibration):
+        state, forecast = forecast_of(rows.values)
+        residual = jnp.where(rows.observed, rows.values - forecast, jnp.nan)
+        return state, deviations(residual, calibration), forecast, {"residual": residual}
+    assert state.evidence
+    evidence, mended = mend(calibration, state.evidence, rows)
+    state, forecast = forecast_of(mended.values)
+    blocks = -(-(scorer.config.accept_after or _ACCEPT_AFTER) // scorer.config.block_rows)
+    evidence, weighed = weigh(calibration, evidence, rows, mended, forecast, blocks)
+    outputs = weighed._asdict()
+    return state._replace(evidence=evidence), outputs.pop("evidence"), outputs.pop("expected"), outputs
 
 
 @jax.named_scope("forecast")

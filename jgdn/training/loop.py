@@ -82,8 +82,12 @@ def train_many(
     config: TrainingConfig = TrainingConfig(),
     optimizer: optax.GradientTransformation | None = None,
     on_epoch: Callable[[Epoch], object] = lambda epoch: None,
+    initial: Variables | None = None,
 ) -> list[Trained]:
-    """`train` for each seed, all at once. Every member has its own weights, batches and early stopping."""
+    """`train` for each seed, all at once. Every member has its own weights, batches and early stopping.
+
+    With `initial`, the variables of an earlier training, every seed goes on from those.
+    """
     window, sensors = model.config.window, series.values.shape[1]
     for ends in (train_ends, validation_ends):
         if not len(ends) or ends.min() < window or ends.max() >= len(series.values):
@@ -94,6 +98,13 @@ def train_many(
     at_once = max(windows_at_once(window, sensors) // len(members), min(config.batch_size, 32))
     series, validation = placement.put((series, in_batches(validation_ends, at_once)))
     state = start(placement.put(np.array(members, np.uint32), own=True))
+    if initial:
+        stacked = jax.tree.map(
+            lambda like, part: np.resize(part, like.shape),
+            state.variables,
+            {name: initial[name] for name in state.variables},
+        )
+        state = state.replace(variables=placement.put(stacked, own=True))
 
     def batches(epoch: int) -> jax.Array:
         orders = (np.random.default_rng([seed, epoch]).permutation(train_ends) for seed in members)

@@ -1,0 +1,127 @@
+"""Measuring normal rows through the very function that scores, and setting the threshold by them."""
+
+import dataclasses
+import itertools
+import logging
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from jaxtyping import Bool, Float, Int
+
+from jgdn import scoring
+from jgdn.data import Schema, Series, folds
+from jgdn.detector.chunks import Feed, score_series
+from jgdn.detector.presets import Recipe
+from jgdn.detector.training_data import TrainingData
+from jgdn.errors import InputError, listing
+from jgdn.scoring import Scorer, evidence
+from jgdn.training import ParallelConfig
+
+_log = logging.getLogger(__name__)
+
+NormalScores = Float[np.ndarray, " scored"]
+
+_FOLDS = 5
+# Means and covariances need no more than a sample, and it keeps memory flat.
+_SAMPLE_CELLS, _LEAST_SAMPLE = 2**21, 2048
+_LEAST_SCORES = 8
+_DAY = 86_400
+
+
+def calibrate(scorer: Scorer, normal: TrainingData, recipe: Recipe) -> tuple[Scorer, NormalScores]:
+    """From an uncalibrated scorer. Also gives the scores that the threshold rests on."""
+    if recipe.scoring.rule == "evidence":
+        scorer, scores = _calibrate_evidence(scorer, normal, recipe.training)
+    else:
+        scorer, scores = _calibrate_deviations(scorer, normal, recipe.training)
+    scores = scores[~np.isnan(scores)]
+    _require_rows(len(scores), scorer)
+    if unjudged := list(itertools.compress(normal.schema.sensors, normal.series.scored != scorer.calibration.scored)):
+        _log.warning(f"Never scored, as the rows that calibrate have no reading of them: {listing(unjudged)}.")
+    return with_threshold(scorer, scores, normal.schema, recipe.alarms), scores
+
+
+def with_threshold(scorer: Scorer, scores: NormalScores, schema: Schema, config: scoring.AlarmConfig) -> Scorer:
+    rows_per_day = _DAY / schema.row_seconds if schema.row_seconds else None
+    return scorer.replace(alarm=scoring.fit_alarm_rule(scores, config, rows_per_day))
+
+
+def _calibrate_deviations(scorer: Scorer, normal: TrainingData, devices: ParallelConfig) -> tuple[Scorer, np.ndarray]:
+    """On the held-out rows, and the warm-up before them."""
+    so_far = np.cumsum(normal.held_out)
+    ahead = so_far[np.minimum(np.arange(len(so_far)) + scorer.warm_up, len(so_far) - 1)]
+    needed = normal.held_out | (ahead > so_far)
+    series, judged = normal.series.rows(needed), normal.held_out[needed]
+    if scorer.config.normalise:
+        residuals = score_series(scorer, series, ["residual"], devices)["residual"][judged]
+        scorer = scorer.replace(calibration=scoring.calibrate_errors(residuals, series.scored, scorer.config))
+    return scorer, score_series(scorer, series, ["score"], devices)["score"][judged]
+
+
+def _calibrate_evidence(scorer: Scorer, normal: TrainingData, devices: ParallelConfig) -> tuple[Scorer, np.ndarray]:
+    """On all rows. Each period is judged by relations that were fitted to the others, as new rows will be."""
+    series, blank = normal.series, scorer.calibration
+    assert isinstance(blank, evidence.Evidence)
+    fold, sampled = folds(series, _FOLDS), _sample(series)
+    low, span = (np.asarray(part) for part in scorer.scaling[:2])
+    if not scorer.config.accept_after:
+        judged = series.rows(sampled).columns(series.scored)
+        readings = np.where(judged.observed, (judged.values - low[series.scored]) / span[series.scored], np.nan)
+        after = evidence.acceptance_rows(readings, fold[sampled], normal.schema.row_seconds)
+        scorer = scorer.replace(config=dataclasses.replace(scorer.config, accept_after=after))
+    config = scorer.config
+
+    def measure(name: str, by_fold: Sequence[evidence.Evidence]) -> Iterator[tuple[slice, np.ndarray]]:
+        return _by_period(scorer, by_fold, series, fold, name, devices)
+
+    inputs = np.concatenate([part[sampled[rows]] for rows, part in measure("inputs", [blank] * _FOLDS)])
+    warm = ~np.isnan(inputs[:, 0])
+    _require_rows(int(warm.sum()), scorer)
+    inputs, periods = inputs[warm], fold[sampled][warm]
+    readings = inputs[:, : len(low)]
+    lowest, highest = (np.where(series.seen, (end - low) / span, 0.5) for end in series.extent)
+    blank, groups = (
+        evidence.with_instruments(blank, readings, lowest, highest, config),
+        evidence.group_sensors(readings),
+    )
+    kept = [others if others.any() else ~others for others in periods != np.arange(_FOLDS)[:, None]]
+    by_fold = [evidence.fit_relations(blank, inputs[rows], periods[rows], groups, config) for rows in kept]
+    whole = evidence.fit_relations(blank, inputs, periods, groups, config)
+
+    channels, standing = [], np.zeros(len(low), np.float32)
+    for rows, part in measure("channels", by_fold):
+        channels.append(part[sampled[rows]])
+        standing = np.fmax(standing, np.fmax.reduce(part[:, -1]))
+    blocks = len(series) // config.block_rows
+    whole = evidence.fit_channels(whole, np.concatenate(channels), fold[sampled], standing, blocks, config)
+    by_fold = [whole._replace(peers=own.peers, forecasts=own.forecasts, level=own.level) for own in by_fold]
+    return scorer.replace(calibration=whole), np.concatenate([part for _, part in measure("score", by_fold)])
+
+
+def _by_period(
+    scorer: Scorer,
+    by_fold: Sequence[evidence.Evidence],
+    series: Series,
+    fold: Int[np.ndarray, " time"],
+    name: str,
+    devices: ParallelConfig,
+) -> Iterator[tuple[slice, np.ndarray]]:
+    """One pass over the series, in which the calibration changes with the period."""
+    feed = Feed(scorer, devices)
+    for first, end in itertools.pairwise(np.flatnonzero(np.diff(fold, prepend=-1, append=-1)).tolist()):
+        feed.use(scorer.replace(calibration=by_fold[fold[first]]))
+        for rows, outputs in feed.score(series, [name], first, end):
+            yield rows, outputs[name]
+
+
+def _sample(series: Series) -> Bool[np.ndarray, " time"]:
+    rows, sensors = series.values.shape
+    return np.random.default_rng(0).permutation(rows) < max(_SAMPLE_CELLS // sensors, _LEAST_SAMPLE)
+
+
+def _require_rows(scored: int, scorer: Scorer) -> None:
+    if scored < _LEAST_SCORES:
+        raise InputError(
+            f"Too few rows: {scored} get a score to calibrate on, and {_LEAST_SCORES} must. The first "
+            f"{scorer.warm_up:,} of a run, or after a gap, get none. Give more data."
+        )

@@ -1,0 +1,20 @@
+"""The default preset's scoring: several views of each sensor, weighed as evidence. See docs/default.md."""
+
+from jgdn.scoring.evidence.calibration import CHANNELS, Evidence, blank_evidence
+from jgdn.scoring.evidence.fitting import acceptance_rows, fit_channels, fit_relations, group_sensors, with_instruments
+from jgdn.scoring.evidence.weighing import EvidenceState, mend, start_evidence, weigh
+
+__all__ = [
+    "CHANNELS",
+    "Evidence",
+    "EvidenceState",
+    "acceptance_rows",
+    "blank_evidence",
+    "fit_channels",
+    "fit_relations",
+    "group_sensors",
+    "mend",
+    "start_evidence",
+    "weigh",
+    "with_instruments",
+]

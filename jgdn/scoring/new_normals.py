@@ -1,0 +1,32 @@
+"""The lasting changes that the detector stopped alarming at."""
+
+import dataclasses
+from collections.abc import Sequence
+
+import numpy as np
+from jaxtyping import Bool, Float
+
+
+@dataclasses.dataclass(frozen=True)
+class NewNormal:
+    """From `start_row` to `end_row`, included, a sensor was judged by its recent past. `reading` is its median then."""
+
+    sensor: str
+    start_row: int
+    end_row: int
+    reading: float
+
+
+def find_new_normals(
+    accepted: Bool[np.ndarray, "time sensor"],
+    observed: Float[np.ndarray, "time sensor"],
+    sensors: Sequence[str],
+    gap: int,
+) -> list[NewNormal]:
+    """In order of their start. A sensor's spells with no more than `gap` rows between them are one."""
+    found = []
+    for column in np.flatnonzero(accepted.any(0)).tolist():
+        rows = np.flatnonzero(accepted[:, column] & ~np.isnan(observed[:, column]))
+        for run in np.split(rows, np.flatnonzero(np.diff(rows) > gap + 1) + 1) if len(rows) else []:
+            found.append(NewNormal(sensors[column], int(run[0]), int(run[-1]), float(np.median(observed[run, column]))))
+    return sorted(found, key=lambda change: change.start_row)
