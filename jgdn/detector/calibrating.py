@@ -1,6 +1,7 @@
 """Measuring normal rows through the very function that scores, and setting the threshold by them."""
 
 import dataclasses
+import functools
 import itertools
 import logging
 from collections.abc import Iterator, Sequence
@@ -65,17 +66,17 @@ def _calibrate_evidence(scorer: Scorer, normal: TrainingData, devices: ParallelC
     fold, sampled = folds(series, _FOLDS), _sample(series)
     low, span = (np.asarray(part) for part in scorer.scaling[:2])
     if not scorer.config.accept_after:
-        judged = series.rows(sampled).columns(series.scored)
-        readings = np.where(judged.observed, (judged.values - low[series.scored]) / span[series.scored], np.nan)
+        sample = series.rows(sampled).columns(series.scored)
+        readings = np.where(sample.observed, (sample.values - low[series.scored]) / span[series.scored], np.nan)
         after = evidence.acceptance_rows(readings, fold[sampled], normal.schema.row_seconds)
         scorer = scorer.replace(config=dataclasses.replace(scorer.config, accept_after=after))
     config = scorer.config
 
-    def measure(name: str, by_fold: Sequence[evidence.Evidence]) -> Iterator[tuple[slice, np.ndarray]]:
-        return _by_period(scorer, by_fold, series, fold, name, devices)
+    measure = functools.partial(_by_period, scorer, series, fold, devices)
 
-    inputs = np.concatenate([part[sampled[rows]] for rows, part in measure("inputs", [blank] * _FOLDS)])
-    warm = ~np.isnan(inputs[:, 0])
+    parts = [[part[sampled[rows]] for part in found] for rows, found in measure([blank] * _FOLDS, ["inputs", "score"])]
+    inputs, scores = map(np.concatenate, zip(*parts, strict=True))
+    warm = ~np.isnan(scores)
     _require_rows(int(warm.sum()), scorer)
     inputs, periods = inputs[warm], fold[sampled][warm]
     readings = inputs[:, : len(low)]
@@ -89,29 +90,29 @@ def _calibrate_evidence(scorer: Scorer, normal: TrainingData, devices: ParallelC
     whole = evidence.fit_relations(blank, inputs, periods, groups, config)
 
     channels, standing = [], np.zeros(len(low), np.float32)
-    for rows, part in measure("channels", by_fold):
-        channels.append(part[sampled[rows]])
-        standing = np.fmax(standing, np.fmax.reduce(part[:, -1]))
+    for rows, (judged, *found) in measure(by_fold, ["sensor_scores", *(channel.name for channel in evidence.CHANNELS)]):
+        channels.append(np.stack([np.where(np.isnan(judged), np.nan, part)[sampled[rows]] for part in found], axis=1))
+        standing = np.maximum(standing, found[-1].max(0))
     blocks = len(series) // config.block_rows
     whole = evidence.fit_channels(whole, np.concatenate(channels), fold[sampled], standing, blocks, config)
     by_fold = [whole._replace(peers=own.peers, forecasts=own.forecasts, level=own.level) for own in by_fold]
-    return scorer.replace(calibration=whole), np.concatenate([part for _, part in measure("score", by_fold)])
+    return scorer.replace(calibration=whole), np.concatenate([score for _, (score,) in measure(by_fold, ["score"])])
 
 
 def _by_period(
     scorer: Scorer,
-    by_fold: Sequence[evidence.Evidence],
     series: Series,
     fold: Int[np.ndarray, " time"],
-    name: str,
     devices: ParallelConfig,
-) -> Iterator[tuple[slice, np.ndarray]]:
+    by_fold: Sequence[evidence.Evidence],
+    names: Sequence[str],
+) -> Iterator[tuple[slice, list[np.ndarray]]]:
     """One pass over the series, in which the calibration changes with the period."""
     feed = Feed(scorer, devices)
     for first, end in itertools.pairwise(np.flatnonzero(np.diff(fold, prepend=-1, append=-1)).tolist()):
         feed.use(scorer.replace(calibration=by_fold[fold[first]]))
-        for rows, outputs in feed.score(series, [name], first, end):
-            yield rows, outputs[name]
+        for rows, outputs in feed.score(series, names, first, end):
+            yield rows, list(outputs.values())
 
 
 def _sample(series: Series) -> Bool[np.ndarray, " time"]:

@@ -8,7 +8,6 @@ from flax import linen as nn
 from jgdn.models.base import Forecast, Step, Windows
 from jgdn.models.layers import uniform
 from jgdn.models.sensor_graph import SensorGraphConfig, SensorGraphModel
-from jgdn.ops.gat import feature_sum
 from jgdn.settings import setting
 
 
@@ -37,7 +36,7 @@ class ResidualGDN(SensorGraphModel):
 
     @nn.compact
     def __call__(self, windows: Windows, step: Step | None = None) -> Forecast:
-        batch, window, sensors = windows.shape
+        _, window, sensors = windows.shape
         dim, centred = self.config.embed_dim, windows.clip(0, 1) - 0.5
         averaged, projection, embedding = self.attend(centred, step)
         both = jnp.concatenate([averaged, centred.transpose(2, 1, 0)], axis=1)
@@ -46,9 +45,9 @@ class ResidualGDN(SensorGraphModel):
         output = embedding * self.param("output", nn.initializers.zeros, (1, dim))
         taps = self.param("taps", nn.initializers.zeros, (sensors, 2 * window))
 
-        projected = both.transpose(0, 2, 1).reshape(sensors * batch, -1) @ projection
-        hidden = nn.relu(projected.reshape(sensors, batch, dim) + bias[:, None])
-        change = (hidden * output[:, None]).sum(2) + feature_sum(both * taps[:, :, None])
+        # A product for each sensor keeps the batch last, as attention leaves it, so nothing is transposed.
+        hidden = nn.relu(jnp.broadcast_to(projection.T, (sensors, dim, 2 * window)) @ both + bias[:, :, None])
+        change = jnp.einsum("sd,sdb->sb", output, hidden) + jnp.einsum("sf,sfb->sb", taps, both)
         return windows[:, -1] + change.T
 
     @nn.nowrap

@@ -6,7 +6,9 @@ from typing import Literal
 from jgdn.errors import InputError
 from jgdn.settings import Settings, setting
 
-Part = Literal["network", "forecast", "peers", "level", "averages", "frozen", "rounding", "runaway", "wander", "drift"]
+Part = Literal[
+    "network", "forecast", "peers", "level", "averages", "frozen", "rounding", "isolation", "wander", "drift"
+]
 # The ways to set a threshold. One that the user gives replaces all of the preset's.
 LIMITS = ("threshold_quantile", "false_alarm_share", "false_alarms_per_day")
 

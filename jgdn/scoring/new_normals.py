@@ -6,6 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 from jaxtyping import Bool, Float
 
+_BRIEF = 8
+
 
 @dataclasses.dataclass(frozen=True)
 class NewNormal:
@@ -23,10 +25,16 @@ def find_new_normals(
     sensors: Sequence[str],
     gap: int,
 ) -> list[NewNormal]:
-    """In order of their start. A sensor's spells with no more than `gap` rows between them are one."""
+    """In order of their start. A sensor's spells with no more than `gap` rows between them are one.
+
+    A brief spell is chance, not a lasting change, and is left out unless the data ends in it.
+    """
     found = []
     for column in np.flatnonzero(accepted.any(0)).tolist():
         rows = np.flatnonzero(accepted[:, column] & ~np.isnan(observed[:, column]))
         for run in np.split(rows, np.flatnonzero(np.diff(rows) > gap + 1) + 1) if len(rows) else []:
-            found.append(NewNormal(sensors[column], int(run[0]), int(run[-1]), float(np.median(observed[run, column]))))
+            if len(run) > gap // _BRIEF or run[-1] == len(accepted) - 1:
+                found.append(
+                    NewNormal(sensors[column], int(run[0]), int(run[-1]), float(np.median(observed[run, column])))
+                )
     return sorted(found, key=lambda change: change.start_row)

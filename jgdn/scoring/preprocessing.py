@@ -70,7 +70,7 @@ def prepare(scaling: Scaling, state: PreprocessingState, chunk: Chunk) -> tuple[
     age, rows_so_far = ages(state.age, chunk)
     scaled = jnp.where(observed, ((values - low) / span).clip(-_FARTHEST, _FARTHEST), typical)
     known = observed | (age == 0)[:, None] | (row >= count)[:, None]
-    filled = fill_forward(scaled, known, state.latest)
+    filled = _fill_forward(scaled, known, state.latest)
     latest = last_row(state.latest, filled, count)
     return PreprocessingState(jnp.minimum(rows_so_far, _OLDEST), latest), Prepared(filled, observed, age, count)
 
@@ -89,7 +89,7 @@ def carry_over(
     return jax.lax.dynamic_slice_in_dim(jnp.concatenate([earlier, rows]), count, len(earlier))
 
 
-def fill_forward(
+def _fill_forward(
     values: Float[Array, "row sensor"], known: Bool[Array, "row sensor"], latest: Float[ArrayLike, " sensor"]
 ) -> Float[Array, "row sensor"]:
     """Where a value is not known, the last one that was. `latest` came before the first row."""

@@ -15,7 +15,16 @@ from jgdn.scoring.alarms import AlarmRule, AlarmState, follow_alarms
 from jgdn.scoring.blocks import BlockState, block_medians, hold, start_blocks
 from jgdn.scoring.config import ScoringConfig
 from jgdn.scoring.deviation import Calibration, combine, deviations, uncalibrated
-from jgdn.scoring.evidence import CHANNELS, Evidence, EvidenceState, blank_evidence, mend, start_evidence, weigh
+from jgdn.scoring.evidence import (
+    CHANNELS,
+    SAMPLES_TO_ACCEPT,
+    Evidence,
+    EvidenceState,
+    blank_evidence,
+    mend,
+    start_evidence,
+    weigh,
+)
 from jgdn.scoring.preprocessing import (
     Chunk,
     Prepared,
@@ -64,7 +73,7 @@ class Scorer(struct.PyTreeNode):
 class Scores(NamedTuple):
     """`observed` and `expected` are in the units of the raw rows. `accepted` marks a sensor at a new normal.
 
-    `measured` is what calibration needs, in scaled units: the `residual`, or the evidence's `inputs` and `channels`.
+    `measured` is what calibration needs, in scaled units: the `residual`, or the evidence's `inputs` and channels.
     """
 
     score: Float[Array, " row"]
@@ -99,7 +108,7 @@ def start_scoring(scorer: Scorer) -> ScoringState:
     evidence = start_evidence(sensors) if config.rule == "evidence" else None
     shapes: dict[str, tuple[int, ...]] = {"score": (), **dict.fromkeys(_PER_SENSOR, (sensors,))}
     if evidence:
-        shapes |= {"waived": (sensors,), "inputs": (2 * sensors,), "channels": (len(CHANNELS), sensors)}
+        shapes |= {"waived": (sensors,), "inputs": (2 * sensors,)} | {channel.name: (sensors,) for channel in CHANNELS}
     else:
         shapes |= {"residual": (sensors,)}
     held: dict[str, Any] = {
@@ -127,15 +136,16 @@ def score_chunk(
     score, sensor_scores, observed, expected = map(outputs.pop, ("score", *_PER_SENSOR))
     alarms = follow_alarms(scorer.alarm, state.alarm, score)
     state = state._replace(alarm=jax.tree.map(functools.partial(last_row, count=chunk.count), state.alarm, alarms))
-    accepted = _accepted(outputs.pop("waived"), scorer.alarm) if state.evidence else jnp.zeros(observed.shape, bool)
-    return state, Scores(
-        score, jnp.asarray(alarms.on) & ~jnp.isnan(score), sensor_scores, observed, expected, accepted, outputs
-    )
+    alarm, accepted = jnp.asarray(alarms.on) & ~jnp.isnan(score), jnp.zeros(observed.shape, bool)
+    if state.evidence:
+        accepted = _accepted(outputs.pop("waived"), scorer.alarm) & ~alarm[:, None]
+    return state, Scores(score, alarm, sensor_scores, observed, expected, accepted, outputs)
 
 
 def _accepted(waived: Float[Array, "row sensor"], rule: AlarmRule) -> Bool[Array, "row sensor"]:
-    """The sensors that weigh most in a new normal, where that could have held an alarm."""
-    return (waived.sum(1, keepdims=True) > rule.release) & (2 * waived > waived.max(1, keepdims=True))
+    """Sensors whose new normal could have held an alarm alone, or weighs most among several that could raise one."""
+    foremost = 2 * waived > waived.max(1, keepdims=True)
+    return (waived > rule.release) | (foremost & (waived.sum(1, keepdims=True) > rule.threshold))
 
 
 def _score_rows(
@@ -159,11 +169,11 @@ def _judge(
     scorer: Scorer, state: ScoringState, rows: Prepared, axis_name: str | None
 ) -> tuple[ScoringState, Float[Array, "row sensor"], Float[Array, "row sensor"], dict[str, Array]]:
     """How strange each reading is, what was expected of it, and the rule's other outputs."""
-    calibration, past = scorer.calibration, jnp.asarray(state.window)
+    config, calibration, past = scorer.config, scorer.calibration, jnp.asarray(state.window)
 
     def forecast_of(values: Float[Array, "row sensor"]) -> tuple[ScoringState, Float[Array, "row sensor"]]:
         padded = jnp.concatenate([past, values])
-        skipped = "network" in scorer.config.without
+        skipped = "network" in config.without
         forecast = padded[len(past) - 1 : -1] if skipped else _forecast(scorer, padded, axis_name)
         after = state._replace(window=carry_over(past, values, rows.count))
         return after, jnp.where(rows.age[:, None] >= len(past), forecast, jnp.nan)
@@ -173,12 +183,13 @@ def _judge(
         residual = jnp.where(rows.observed, rows.values - forecast, jnp.nan)
         return state, deviations(residual, calibration), forecast, {"residual": residual}
     assert state.evidence
-    evidence, mended = mend(calibration, state.evidence, rows)
+    every = -(-(config.accept_after or _ACCEPT_AFTER) // (config.block_rows * SAMPLES_TO_ACCEPT))
+    mending, mended = mend(calibration, state.evidence.mending, rows, every, "isolation" not in config.without)
+    evidence = state.evidence._replace(mending=mending)
     state, forecast = forecast_of(mended.values)
-    blocks = -(-(scorer.config.accept_after or _ACCEPT_AFTER) // scorer.config.block_rows)
-    evidence, weighed = weigh(calibration, evidence, rows, mended, forecast, blocks)
-    outputs = weighed._asdict()
-    return state._replace(evidence=evidence), outputs.pop("evidence"), outputs.pop("expected"), outputs
+    evidence, weighed = weigh(calibration, evidence, rows, mended, forecast, every)
+    outputs = weighed.measured | {"waived": weighed.waived}
+    return state._replace(evidence=evidence), weighed.evidence, weighed.expected, outputs
 
 
 @jax.named_scope("forecast")

@@ -2,6 +2,7 @@
 
 import logging
 import math
+from typing import NamedTuple
 
 import numpy as np
 from jaxtyping import Float, Int
@@ -14,9 +15,19 @@ _log = logging.getLogger(__name__)
 Normal = Float[np.ndarray, " time"]
 
 # A level that fewer alarms than this cross says more about those few than about the plant.
-_LEAST_ALARMS = 4
+_LEAST_ALARMS = 8
+_TAIL_ALARMS = 24
 _LEVELS = 96
-_TAIL_QUANTILE = 0.9
+# An estimate that reaches further beyond the data than this factor is worth a word.
+_FAR = 2
+
+
+class _Trial(NamedTuple):
+    """The alarms at one level. `excess` is how many times the rate asked for they come to."""
+
+    level: float
+    peaks: Float[np.ndarray, " alarm"]
+    excess: float
 
 
 def fit_alarm_rule(scores: Normal, config: AlarmConfig, rows_per_day: float | None) -> AlarmRule:
@@ -24,39 +35,49 @@ def fit_alarm_rule(scores: Normal, config: AlarmConfig, rows_per_day: float | No
 
     Rates are counted by running the alarm over `scores`, so they include hysteresis and the shortest alarm.
     """
+    config.require_dates(rows_per_day is not None)
     usual = float(np.median(scores))
 
-    def rule_at(level: float, shortest: int = config.shortest_alarm) -> AlarmRule:
+    def rule_at(level: float) -> AlarmRule:
         release = level - config.hysteresis * max(level - usual, 0)
-        return AlarmRule(np.float32(level), np.float32(release), np.int32(shortest))
+        return AlarmRule(np.float32(level), np.float32(release), np.int32(config.shortest_alarm))
 
     if not (config.false_alarm_share or config.false_alarms_per_day):
         return rule_at(float(np.quantile(scores, config.threshold_quantile or 1)))
-    config.require_dates(rows_per_day is not None)
     days = len(scores) / rows_per_day if rows_per_day else math.inf
     most_alarms = (config.false_alarms_per_day or math.inf) * days
     most_rows = (config.false_alarm_share or math.inf) * len(scores)
 
-    ranks = np.geomspace(1, max(len(scores) // 2, 1), _LEVELS).astype(int).clip(max=len(scores) - 1)
-    kept = None
+    trials: list[_Trial] = []
+    ranks = np.geomspace(1, len(scores) / 2 + 1, _LEVELS).astype(int) - 1
     for level in np.unique(np.sort(scores)[::-1][ranks])[::-1].tolist():
-        lengths, _ = _alarms(scores, rule_at(level))
-        excess = max(len(lengths) / most_alarms, lengths.sum() / most_rows)
-        if len(lengths) >= _LEAST_ALARMS:
-            if excess > 1:
-                break
-            kept = level
-    if kept is not None:
-        return rule_at(kept)
+        lengths, peaks = _alarms(scores, rule_at(level))
+        trials.append(_Trial(level, peaks, max(len(peaks) / most_alarms, float(lengths.sum()) / most_rows)))
+        if len(peaks) >= _TAIL_ALARMS and trials[-1].excess > 1:
+            break
+    level, reach = _threshold(trials)
+    if reach > _FAR:
+        span = f"{len(scores):,} rows" + (f" ({days:.2g} days)" if rows_per_day else "")
+        _log.warning(
+            f"The false alarm rate asked for is too rare to measure in {span}, so the threshold is an estimate. "
+            f"About {reach:,.0f} times as much normal data would support it."
+        )
+    return rule_at(level)
 
-    # Beyond the highest level that the data supports, the rate is taken to fall as the peaks do: exponentially.
-    base = float(np.quantile(scores, _TAIL_QUANTILE))
-    _, peaks = _alarms(scores, rule_at(base, shortest=1))
-    decay = float(np.median(peaks - base)) / math.log(2) if len(peaks) else 0
-    if len(lengths) < _LEAST_ALARMS:
-        level, excess = float(scores.max()), 1
-    _note_short_data(len(scores), days, excess)
-    return rule_at(level + decay * math.log(excess))
+
+def _threshold(trials: list[_Trial]) -> tuple[float, float]:
+    """From trials at falling levels. Also gives by what factor the rate lies beyond those that were measured."""
+    most = max(len(trial.peaks) for trial in trials)
+    measured = [trial for trial in trials if len(trial.peaks) >= min(_LEAST_ALARMS, most)]
+    too_many = next((index for index, trial in enumerate(measured) if trial.excess > 1), len(measured))
+    if too_many:
+        return measured[too_many - 1].level, 1
+    # Above the highest measured level, alarms are taken to thin out as their peaks do below it: exponentially.
+    base = next(trial for trial in trials if len(trial.peaks) >= min(_TAIL_ALARMS, 0.8 * most))
+    heights = np.sort(base.peaks - base.level)
+    # The highest peak counts as the second highest, so one outlier does not decide.
+    decay = (heights[:-1].sum() + heights[-2]) / (len(heights) - 1) if len(heights) > 1 else 0
+    return float(measured[0].level + decay * math.log(measured[0].excess)), measured[0].excess
 
 
 def _alarms(scores: Normal, rule: AlarmRule) -> tuple[Int[np.ndarray, " alarm"], Float[np.ndarray, " alarm"]]:
@@ -64,9 +85,3 @@ def _alarms(scores: Normal, rule: AlarmRule) -> tuple[Int[np.ndarray, " alarm"],
     on = np.asarray(follow_alarms(rule, AlarmState(), scores).on)
     starts, ends = np.flatnonzero(np.diff(on, prepend=False, append=False)).reshape(-1, 2).T
     return ends - starts, np.maximum.reduceat(np.where(on, scores, -np.inf), starts)
-
-
-def _note_short_data(rows: int, days: float, excess: float) -> None:
-    span = f"{rows:,} rows" + (f" ({days:.2g} days)" if math.isfinite(days) else "")
-    remedy = f" About {excess:,.1f} times as much would support it." if excess > 1 else ""
-    _log.warning(f"{span} are too few to measure the false alarm rate asked for, so it is estimated.{remedy}")

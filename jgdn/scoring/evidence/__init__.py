@@ -1,11 +1,14 @@
 """The default preset's scoring: several views of each sensor, weighed as evidence. See docs/default.md."""
 
 from jgdn.scoring.evidence.calibration import CHANNELS, Evidence, blank_evidence
+from jgdn.scoring.evidence.drift import SAMPLES_TO_ACCEPT
 from jgdn.scoring.evidence.fitting import acceptance_rows, fit_channels, fit_relations, group_sensors, with_instruments
-from jgdn.scoring.evidence.weighing import EvidenceState, mend, start_evidence, weigh
+from jgdn.scoring.evidence.mending import mend
+from jgdn.scoring.evidence.weighing import EvidenceState, start_evidence, weigh
 
 __all__ = [
     "CHANNELS",
+    "SAMPLES_TO_ACCEPT",
     "Evidence",
     "EvidenceState",
     "acceptance_rows",

@@ -15,6 +15,10 @@ class Channel(NamedTuple):
     rows: int
     weight: float
 
+    @property
+    def name(self) -> str:
+        return f"{self.view}_{self.rows}"
+
 
 # The first is the residual given the other sensors, and the last how long the reading has stood still.
 CHANNELS = (
@@ -68,4 +72,4 @@ def blank_evidence(scored: Bool[np.ndarray, " sensor"]) -> Evidence:
         np.ones((len(CHANNELS), sensors), np.float32),
     )
     relations = unrelated(members), unrelated(2 * members)
-    return Evidence(scored, *relations, level, -never, never, never, ones, 0 * ones, 0 * ones.astype(np.int32))
+    return Evidence(scored, *relations, level, -never, never, never, np.inf * ones, 0 * ones, 0 * ones.astype(np.int32))

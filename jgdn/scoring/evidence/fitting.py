@@ -83,12 +83,13 @@ def with_instruments(
     config: ScoringConfig,
 ) -> Evidence:
     """Where readings have run away: a whole range past `low` or `high`. And which steps would be coarse."""
-    margin = np.inf if "runaway" in config.without else np.maximum(high - low, 1)
+    margin = np.maximum(high - low, 1)
     gaps = np.diff(np.sort(values, axis=0), axis=0)
     finest = gaps.min(0, where=gaps > 0, initial=np.inf)
     # A sensor that often rests, such as a pump or a set point, takes large steps without being rounded.
-    lively = ((np.diff(values, axis=0) != 0).mean(0) > 0.5) & ("rounding" not in config.without)
-    coarse = np.where(lively, np.maximum(2 * finest, config.noise_floor), np.inf)
+    usual_step = np.median(np.abs(np.diff(values, axis=0)), axis=0)
+    lively = (usual_step > 0) & ("rounding" not in config.without)
+    coarse = np.where(lively, np.maximum(2 * finest, usual_step / 5).clip(config.noise_floor), np.inf)
     return evidence._replace(
         low=(low - margin).astype(np.float32), high=(high + margin).astype(np.float32), coarse=coarse.astype(np.float32)
     )

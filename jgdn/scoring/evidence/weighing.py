@@ -7,13 +7,13 @@ from typing import NamedTuple
 import jax
 import jax.numpy as jnp
 import numpy as np
-from jaxtyping import Array, ArrayLike, Bool, Float
+from jaxtyping import Array, ArrayLike, Bool, Float, Int
 
 from jgdn import ops
 from jgdn.scoring.evidence.averages import averages
 from jgdn.scoring.evidence.calibration import CHANNELS, Evidence
-from jgdn.scoring.evidence.drift import SAMPLES_TO_ACCEPT, DriftState, follow_drift, start_drift
-from jgdn.scoring.evidence.instruments import InstrumentState, start_instruments, watch_instruments
+from jgdn.scoring.evidence.drift import DriftState, follow_drift, start_drift
+from jgdn.scoring.evidence.mending import Mended, MendingState, start_mending
 from jgdn.scoring.preprocessing import Prepared, carry_over
 
 _Rows = Float[Array, "row sensor"]
@@ -27,67 +27,35 @@ _SUSPICIOUS = 3
 
 
 class EvidenceState(NamedTuple):
-    instruments: InstrumentState
+    mending: MendingState
     lost: Bool[ArrayLike, "recent sensor"]
     residuals: dict[str, Float[ArrayLike, "_ sensor"]]
     drift: DriftState
 
 
-class Mended(NamedTuple):
-    """`values` have what the other sensors imply in place of each `lost` reading: a hole, or one that has run away.
-
-    `excess` is by how much a runaway reading exceeds that, so that it counts against its own sensor and no other.
-    """
-
-    values: _Rows
-    lost: Bool[Array, "row sensor"]
-    excess: _Rows
-    peer_residual: _Rows
-    standing: _Rows
-
-
 class Weighed(NamedTuple):
-    """`waived` is the evidence that the new normal excuses. `inputs` and `channels` are what calibration measures."""
+    """`waived` is the evidence that the new normal excuses. Calibration reads the channels and `inputs` in `measured`."""
 
     evidence: _Rows
     expected: _Rows
     waived: _Rows
-    inputs: Float[Array, "row input"]
-    channels: Float[Array, "row channel sensor"]
+    measured: dict[str, Array]
 
 
 def start_evidence(sensors: int) -> EvidenceState:
     residuals = {view: np.zeros((rows - 1, sensors), np.float32) for view, rows in _LONGEST.items()}
     lost = np.zeros((_LEANED_ON, sensors), bool)
-    return EvidenceState(start_instruments(sensors), lost, dict(residuals), start_drift(len(CHANNELS) * sensors))
-
-
-@jax.named_scope("mend")
-def mend(evidence: Evidence, state: EvidenceState, rows: Prepared) -> tuple[EvidenceState, Mended]:
-    """The rows as the network and the other sensors should see them."""
-    instruments, standing, rounding = watch_instruments(state.instruments, rows, evidence.coarse)
-    level, low, high = (jnp.asarray(part)[None] for part in (evidence.level, evidence.low, evidence.high))
-    runaway = (rows.values < low) | (rows.values > high)
-    lost = (runaway | ~rows.observed) & (jnp.arange(len(runaway)) < rows.count)[:, None]
-    values, residual = ops.complete(evidence.peers, jnp.where(runaway, level, rows.values), lost)
-    excess = jnp.where(runaway & rows.observed, rows.values - values, 0)
-
-    def unrounded() -> tuple[_Rows, _Rows]:
-        # A rounded reading stands for a span of values, and is given the likeliest.
-        moved = values - residual.clip(-rounding / 2, rounding / 2)
-        return moved, jnp.where(
-            rounding.any(1, keepdims=True), ops.conditional_residuals(evidence.peers, moved), residual
-        )
-
-    values, residual = jax.lax.cond(rounding.any(), unrounded, lambda: (values, residual))
-    return state._replace(instruments=instruments), Mended(values, lost, excess, residual + excess, standing)
+    return EvidenceState(start_mending(sensors), lost, dict(residuals), start_drift(len(CHANNELS), sensors))
 
 
 @jax.named_scope("weigh")
 def weigh(
-    evidence: Evidence, state: EvidenceState, rows: Prepared, mended: Mended, forecast: _Rows, accept_after: int
+    evidence: Evidence, state: EvidenceState, rows: Prepared, mended: Mended, forecast: _Rows, every: int
 ) -> tuple[EvidenceState, Weighed]:
-    """`forecast` is NaN in warm-up. Evidence is NaN there too, and for sensors that are missing or not judged."""
+    """`forecast` is NaN in warm-up. Evidence is NaN there too, and for sensors that are missing or not judged.
+
+    The new normal comes from a row in `every`.
+    """
     count, sensors = forecast.shape
     warm = ~jnp.isnan(forecast)
     known = warm & rows.observed
@@ -96,50 +64,54 @@ def weigh(
     inputs = jnp.concatenate([mended.values, jnp.where(warm, forecast, mended.values)], axis=1)
     completed, residual = ops.complete(evidence.forecasts, inputs, jnp.concatenate([mended.lost, unfounded], axis=1))
 
-    reading = mended.values + mended.excess
+    reading = mended.readings
     implied = (completed - residual)[:, :sensors]
-    residuals = {"forecast": reading - implied, "level": reading - jnp.asarray(evidence.level)[None]}
+    # Giving up on a sensor takes away its own forecast, which must not count as a change.
+    residuals = {
+        "forecast": jnp.where(mended.given_up, 0, reading - implied),
+        "level": reading - jnp.asarray(evidence.level)[None],
+    }
     residuals = {view: jnp.where(known, part, 0) for view, part in residuals.items()}
     views = {"peers": {1: mended.peer_residual}, "frozen": {1: mended.standing}} | {
         view: averages(jnp.concatenate([jnp.asarray(state.residuals[view]), residuals[view]]), rows.age, longest)
         for view, longest in _LONGEST.items()
     }
-    channels = jnp.stack([views[view][length] for view, length, _ in CHANNELS], axis=1)
+    channels = {channel.name: views[channel.view][channel.rows] for channel in CHANNELS}
 
-    sizes = channels / jnp.asarray(evidence.spread)[None]
-    drift, normals, place = follow_drift(
-        state.drift,
-        sizes.reshape(count, -1),
-        jnp.tile(known, (1, len(CHANNELS))),
-        rows.count,
-        jnp.ravel(evidence.memory),
-        every=-(-accept_after // SAMPLES_TO_ACCEPT),
-    )
-    centre, spread = (jnp.reshape(part, (-1, *sizes.shape[1:])) for part in normals)
+    sizes = [part / spread[None] for part, spread in zip(channels.values(), jnp.asarray(evidence.spread), strict=True)]
+    drift, normals, place = follow_drift(state.drift, sizes, known, rows.count, jnp.asarray(evidence.memory), every)
+    centres, spreads = (jnp.unstack(part, axis=1) for part in normals)
     # The old normal stays normal, so a repair raises no alarm.
-    squares = jnp.minimum(sizes**2, ((sizes - centre[place]) / spread[place]) ** 2)
+    squares = [
+        jnp.minimum(size**2, ((size - _at(centre, place)) / _at(spread, place)) ** 2)
+        for size, centre, spread in zip(sizes, centres, spreads, strict=True)
+    ]
     shares = jnp.where(known & jnp.asarray(evidence.scored)[None], _shares(evidence, squares), jnp.nan)
-    waived = _shares(evidence, centre**2 + spread**2)[place]
-    expected = jnp.where(squares[:, 0] > _SUSPICIOUS**2, reading - mended.peer_residual, implied)
+    lasting = _shares(evidence, [centre**2 + spread**2 for centre, spread in zip(centres, spreads, strict=True)])
+    waived = jnp.fmax(jnp.minimum(_at(lasting, place), _shares(evidence, [size**2 for size in sizes]) - shares), 0)
+    expected = jnp.where(squares[0] > _SUSPICIOUS**2, reading - mended.peer_residual, implied)
 
-    recent = {
-        view: carry_over(jnp.asarray(state.residuals[view]), part, rows.count) for view, part in residuals.items()
-    }
-    lost = carry_over(jnp.asarray(state.lost), mended.lost, rows.count)
-    return state._replace(lost=lost, residuals=dict(recent), drift=drift), Weighed(
-        shares,
-        jnp.where(warm, expected, jnp.nan),
-        waived,
-        jnp.where(warm[:, :1], inputs, jnp.nan),
-        jnp.where(known[:, None], channels, jnp.nan),
+    recent = jax.tree.map(
+        functools.partial(carry_over, count=rows.count), jax.tree.map(jnp.asarray, state.residuals), residuals
     )
+    state = state._replace(
+        lost=carry_over(jnp.asarray(state.lost), mended.lost, rows.count), residuals=recent, drift=drift
+    )
+    return state, Weighed(shares, jnp.where(warm, expected, jnp.nan), waived, channels | {"inputs": inputs})
 
 
-def _shares(evidence: Evidence, squares: Float[Array, "row channel sensor"]) -> _Rows:
+def _at(table: Float[Array, "sample sensor"], place: Int[Array, " row"]) -> _Rows:
+    return table.at[place].get(mode="promise_in_bounds", wrap_negative_indices=False)
+
+
+def _shares(evidence: Evidence, squares: list[Float[Array, "rows sensor"]]) -> Float[Array, "rows sensor"]:
     """Usual sizes count for nothing, and huge ones by their logarithm, as under Student's t.
 
     What is usual rises with the number of sensors, or the noise of thousands would drown a fault in one.
     """
     usual = jnp.maximum(4, 2 * jnp.log(jnp.sum(evidence.scored) / math.exp(2)))
-    surprise = _TAIL * jnp.log(1 + jnp.maximum(squares - usual, 0) / _TAIL) * jnp.asarray(evidence.weight)[None]
-    return functools.reduce(jnp.add, jnp.unstack(surprise, axis=1))
+    surprises = (
+        weight[None] * _TAIL * jnp.log(1 + jnp.maximum(square - usual, 0) / _TAIL)
+        for square, weight in zip(squares, jnp.asarray(evidence.weight), strict=True)
+    )
+    return functools.reduce(jnp.add, surprises)
