@@ -110,7 +110,7 @@ class Problem:
     def spans(self) -> Float[np.ndarray, " sensor"]:
         """Each sensor's range in training, or 1 where it has none."""
         low, high = Series.join(self.normal).extent
-        return np.where(high > low, high - low, 1)
+        return np.subtract(high, low, out=np.ones_like(low), where=high > low)
 
     @functools.cached_property
     def digest(self) -> str:

@@ -116,8 +116,6 @@ def one_line(heading: str) -> str:
 
 def _preamble(report: Report) -> Iterator[Block]:
     yield Heading(f"Evaluation on {report.title}")
-    if report.simulated:
-        yield "These readings are simulated. The figures say nothing about a real plant."
     yield (
         f"Cells are the mean ± the standard deviation over {report.seeds} seeds. Methods without chance run once."
         if report.seeds > 1
