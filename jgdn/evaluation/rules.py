@@ -1,5 +1,6 @@
 """The simple baselines' rules: each learns from scaled normal rows, and then says how strange a row is."""
 
+import zlib
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -31,7 +32,8 @@ Rule = Callable[[Series], Strangeness]
 
 
 def random(train: Series, seed: int) -> Rule:
-    generator = np.random.default_rng(seed)
+    # With the seed alone, all series of one length would be lucky or unlucky together.
+    generator = np.random.default_rng([seed, zlib.crc32(train.values.tobytes())])
     return lambda rows: Strangeness(generator.random(len(rows)), generator.random(rows.values.shape, np.float32))
 
 

@@ -86,6 +86,12 @@ def test_scores_and_threshold_follow_the_protocol(name, formula):
     assert (verdict.alarm[30], verdict.sensor_scores[30].argmax()) == (True, 3)
 
 
+def test_random_scores_repeat_for_one_series_and_differ_between_series():
+    first, again, other = (fit("random", rows(50, seed))(series(rows(9, 2))).score for seed in (0, 0, 1))
+    assert (first == again).all()
+    assert (first != other).all()
+
+
 def test_nothing_is_carried_over_a_gap():
     test = rows(40, 1)
     test[20:23, 0] = np.nan
