@@ -10,6 +10,7 @@ from jgdn.cli.experiment import experiment
 from jgdn.cli.inspect import inspect
 from jgdn.cli.running import run
 from jgdn.cli.train import train
+from jgdn.cli.update import update
 
 app = typer.Typer(
     help="Find and explain anomalies in multivariate sensor data.",
@@ -17,7 +18,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (demo, train, detect, inspect, evaluate, experiment, bench):
+for command in (demo, train, update, detect, inspect, evaluate, experiment, bench):
     app.command()(command)
 
 

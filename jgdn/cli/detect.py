@@ -49,11 +49,12 @@ def detect(
             file.write(json.dumps([dataclasses.asdict(incident) for incident in result.incidents], indent=1).encode())
     say(
         f"Wrote {output}: {len(frame):,} rows, {frame.score.count():,} scored, {frame.alarm.astype(int).sum():,} "
-        f"above the threshold of {result.threshold:.4g}. Incidents: {len(result.incidents):,}."
+        f"in alarm, at a threshold of {result.threshold:.4g}. Incidents: {len(result.incidents):,}."
     )
     if result.left_out:
         say(f"Rows with no score because they are late, repeated or without a time: {result.left_out:,}.")
     _show_incidents(result)
+    _show_new_normals(result)
 
 
 def _show_incidents(result: "Result") -> None:
@@ -61,10 +62,31 @@ def _show_incidents(result: "Result") -> None:
     rows = []
     for incident in sorted(strongest, key=lambda incident: incident.start_row):
         first, suspect = incident.start_row, incident.suspects[0]
-        start = f"row {first}" if result.time is None else result.time.iloc[first]
         figures = f"{incident.peak_score:.3g}", suspect.sensor, f"{suspect.observed:.5g}", f"{suspect.expected:.5g}"
-        rows.append((start, incident.end_row - first + 1, *figures))
+        rows.append((_when(result, first), incident.end_row - first + 1, *figures))
     if rows:
         show_table(("Start", "Rows", "Peak", "Top suspect", "Observed", "Expected"), rows)
     if len(rows) < len(result.incidents):
         say(f"These are the {len(rows)} strongest. --incidents FILE.json writes them all.")
+
+
+def _show_new_normals(result: "Result") -> None:
+    changes = result.new_normals
+    if not changes:
+        return
+    longest = sorted(changes, key=lambda change: change.start_row - change.end_row)[:_INCIDENTS_SHOWN]
+    say(f"Changes that lasted, and no longer alarm: {len(changes):,}. Check these sensors.")
+    show_table(
+        ("New normal from", "Until", "Sensor", "Reads"),
+        [
+            (_when(result, change.start_row), _when(result, change.end_row), change.sensor, f"{change.reading:.5g}")
+            for change in changes
+            if change in longest
+        ],
+    )
+    if len(longest) < len(changes):
+        say(f"These are the {len(longest)} longest. In Python, `result.new_normals` has them all.")
+
+
+def _when(result: "Result", row: int) -> object:
+    return f"row {row}" if result.time is None else result.time.iloc[row]

@@ -62,6 +62,7 @@ def _show_model(file: Path) -> None:
 
     from jgdn.data import spell_interval
     from jgdn.detector import load
+    from jgdn.scoring import Calibration
 
     model = load(file)
     schema, scorer = model.schema, model.scorer
@@ -74,17 +75,24 @@ def _show_model(file: Path) -> None:
             "Time": " and ".join(schema.time_columns) or "none",
             "Rate": f"a row every {spell_interval(schema.step, schema.dated)}" if schema.step else "unknown",
             "Warm-up": f"{scorer.warm_up:,} rows",
-            "Threshold": f"{model.threshold:.4g}",
+            "Threshold": f"{model.threshold:.4g}; an alarm ends at {scorer.alarm.release:.4g}",
+            "New normal": f"after about {after:,} rows"
+            if (after := scorer.config.accept_after) and "drift" not in scorer.config.without
+            else "never",
         }
     )
     show_table(("Setting", "Value"), [(name, _spelled(value)) for name, value in model.settings.items()])
-    low, span, median, spread, scored = map(np.asarray, (*scorer.scaling[:2], *scorer.calibration[:3]))
-    figures = zip(low + model.origin, span, median * span, spread * span, strict=True)
+    calibration, (low, span) = scorer.calibration, map(np.asarray, scorer.scaling[:2])
+    if isinstance(calibration, Calibration):
+        errors = {"Usual error": calibration.median, "Error spread": calibration.spread}
+    else:
+        errors = dict(zip(("Error from the others", "With forecasts"), np.asarray(calibration.spread), strict=False))
+    figures = zip(low + model.origin, span, *(error * span for error in errors.values()), strict=True)
     show_table(
-        ("Sensor", "Scored", "Lowest", "Range", "Usual error", "Error spread"),
+        ("Sensor", "Scored", "Lowest", "Range", *errors),
         [
             (name, "yes" if judged else "no", *(f"{figure:.5g}" for figure in row))
-            for name, judged, row in zip(model.sensors, scored, figures, strict=True)
+            for name, judged, row in zip(model.sensors, np.asarray(calibration.scored), figures, strict=True)
         ],
     )
 

@@ -18,7 +18,8 @@ def learn(
 ) -> list[ModelContents]:
     """The recipes differ in their seeds alone. Training goes on from `initial`, where that is given."""
     recipe, seeds = recipes[0], [recipe.training.seed for recipe in recipes]
-    recipe.alarms.require_dates(normal.schema.row_seconds is not None)
+    # A rate that cannot apply is refused before the training, not after.
+    recipe.alarms.rates(dated=normal.schema.row_seconds is not None)
     member, sensors = recipe.member(normal.schema.sensors), len(normal.schema.sensors)
     notes = member.review(sensors)
     scorer = normal.scorer(recipe, {})

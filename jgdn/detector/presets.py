@@ -24,7 +24,7 @@ PRESETS = {
         models.ResidualGDN(),
         {"epochs": 20, "patience": 4}
         | {"rule": "evidence", "combine": "sum", "smooth": "sensors", "noise_floor": 0.003}
-        | {"false_alarm_share": 0.0025, "false_alarms_per_day": 1, "hysteresis": 0.7},
+        | {"false_alarms_per_day": 1, "false_alarm_share": 0.01, "undated_share": 0.0025, "hysteresis": 0.7},
     ),
     "gdn": Preset(models.GDN(), {}),
     "gdn-official": Preset(models.OfficialGDN(), {"smooth": "sensors", "patience": 15}),

@@ -10,7 +10,7 @@ Part = Literal[
     "network", "forecast", "peers", "level", "averages", "frozen", "rounding", "isolation", "wander", "drift"
 ]
 # The ways to set a threshold. One that the user gives replaces all of the preset's.
-LIMITS = ("threshold_quantile", "false_alarm_share", "false_alarms_per_day")
+LIMITS = ("threshold_quantile", "false_alarm_share", "false_alarms_per_day", "undated_share")
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -38,15 +38,19 @@ class AlarmConfig(Settings):
     threshold_quantile: float | None = setting(None, above=0, at_most=1)
     false_alarm_share: float | None = setting(None, above=0, at_most=0.25)
     false_alarms_per_day: float | None = setting(None, above=0)
+    undated_share: float | None = setting(None, above=0, at_most=0.25)
     hysteresis: float = setting(0.0, at_least=0, at_most=0.9)
     shortest_alarm: int = setting(1, at_least=1, at_most=10**6)
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.threshold_quantile and (self.false_alarm_share or self.false_alarms_per_day):
+        if self.threshold_quantile and (self.false_alarm_share or self.false_alarms_per_day or self.undated_share):
             raise InputError("threshold_quantile and a false alarm rate both set the threshold. Give one of them.")
 
-    def require_dates(self, dated: bool) -> None:
-        """Without dates, a share stands in for a rate per day."""
-        if self.false_alarms_per_day and not (dated or self.false_alarm_share):
+    def rates(self, dated: bool) -> tuple[float | None, float | None]:
+        """The share of rows and the alarms a day that apply to data with or without dates."""
+        if not dated and self.undated_share:
+            return self.undated_share, None
+        if not dated and self.false_alarms_per_day:
             raise InputError("false_alarms_per_day needs dates, which the data lacks. Set false_alarm_share instead.")
+        return self.false_alarm_share, self.false_alarms_per_day

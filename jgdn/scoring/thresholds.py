@@ -35,18 +35,18 @@ def fit_alarm_rule(scores: Normal, config: AlarmConfig, rows_per_day: float | No
 
     Rates are counted by running the alarm over `scores`, so they include hysteresis and the shortest alarm.
     """
-    config.require_dates(rows_per_day is not None)
+    share, per_day = config.rates(dated=rows_per_day is not None)
     usual = float(np.median(scores))
 
     def rule_at(level: float) -> AlarmRule:
         release = level - config.hysteresis * max(level - usual, 0)
         return AlarmRule(np.float32(level), np.float32(release), np.int32(config.shortest_alarm))
 
-    if not (config.false_alarm_share or config.false_alarms_per_day):
+    if not (share or per_day):
         return rule_at(float(np.quantile(scores, config.threshold_quantile or 1)))
     days = len(scores) / rows_per_day if rows_per_day else math.inf
-    most_alarms = (config.false_alarms_per_day or math.inf) * days
-    most_rows = (config.false_alarm_share or math.inf) * len(scores)
+    most_alarms = (per_day or math.inf) * days
+    most_rows = (share or math.inf) * len(scores)
 
     trials: list[_Trial] = []
     ranks = np.geomspace(1, len(scores) / 2 + 1, _LEVELS).astype(int) - 1

@@ -25,7 +25,6 @@ CHANNELS = (
     Channel("peers", 1, 2.0),
     Channel("forecast", 1, 1.0),
     Channel("forecast", 4, 0.5),
-    Channel("forecast", 32, 0.5),
     Channel("level", 16, 0.6),
     Channel("frozen", 1, 2.0),
 )
