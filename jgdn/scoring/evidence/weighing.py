@@ -34,7 +34,7 @@ class EvidenceState(NamedTuple):
 
 
 class Weighed(NamedTuple):
-    """`waived` is the evidence that the new normal excuses. Calibration reads the channels and `inputs` in `measured`."""
+    """`waived` is the evidence that the new normal excuses. `measured` has each channel, and the `inputs`."""
 
     evidence: _Rows
     expected: _Rows
