@@ -11,10 +11,9 @@ import pytest
 
 import jgdn
 from jgdn.data import ReadingConfig, read_training_runs, simulate
-from jgdn.detector import PRESETS, Recipe
+from jgdn.detector import Recipe
 
 SHARED = Path(os.environ.get("JGDN_SHARED", Path(__file__).parents[2] / "shared"))
-DISTINCT_PRESETS = [name for name in PRESETS if name != "default" or PRESETS[name] != PRESETS["gdn"]]
 FORMS = ("dense", "gather", "segment")
 
 

@@ -8,7 +8,7 @@ from jgdn.ops.gatv2 import DenseGATv2Weights, dense_gatv2, gatv2_logits
 from jgdn.ops.gru import GRUWeights, bigru, gru, gru_decode
 from jgdn.ops.median import median
 from jgdn.ops.perturbation import choose_windows, perturb
-from jgdn.ops.relations import Relations, complete, conditional_residuals
+from jgdn.ops.relations import Relations, complete
 from jgdn.ops.shares import own_share
 from jgdn.ops.sparse import SparseGATv2Weights, sparse_gat, sparse_gatv2, to_graph
 from jgdn.ops.variational import gaussian_kl, sample_gaussian
@@ -27,7 +27,6 @@ __all__ = [
     "choose_implementation",
     "choose_windows",
     "complete",
-    "conditional_residuals",
     "dense_gatv2",
     "dropout",
     "gather_windows",

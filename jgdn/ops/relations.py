@@ -27,18 +27,10 @@ class Relations(NamedTuple):
     coupling: Float[ArrayLike, "group member member"]
 
 
-def conditional_residuals(relations: Relations, rows: Rows) -> Rows:
-    """Each value less its mean given the others: (P (x - mean))_i / P_ii, for the precision matrix P.
-
-    >>> twins = Relations(jnp.array([[0, 1]]), jnp.zeros((1, 2)), jnp.ones((1, 2)), jnp.array([[[1, -0.5], [-0.5, 1]]]))
-    >>> conditional_residuals(twins, jnp.array([[4.0, 2.0]])).tolist()
-    [[3.0, 0.0]]
-    """
-    return _restored(relations, _couple(relations, _standardised(relations, rows)), rows.shape[1])
-
-
 def complete(relations: Relations, rows: Rows, lost: Bool[Array, "row column"]) -> tuple[Rows, Rows]:
-    """The rows with each lost value at its mean given all that are known, and their conditional residuals.
+    """The rows with each lost value at its mean given all that are known, and their residuals.
+
+        residual_i = x_i - E(x_i | the other values) = (P (x - mean))_i / P_ii
 
     No residual then depends on a lost value, and none varies more than with nothing lost. Conjugate gradients start
     from the values given, and take about as many steps as a row has lost values: none, in most chunks.
@@ -48,7 +40,8 @@ def complete(relations: Relations, rows: Rows, lost: Bool[Array, "row column"]) 
     [[4.0, 2.0]]
     """
     free = _grouped(relations, lost)
-    residual = _couple(relations, _standardised(relations, rows))
+    mean, scale = (jnp.asarray(part)[:, None] for part in (relations.mean, relations.scale))
+    residual = _couple(relations, (_grouped(relations, rows) - mean) * scale)
 
     def error(residual: _Grouped) -> Float[Array, "group row 1"]:
         return jnp.where(free, residual**2, 0).sum(2, keepdims=True)
@@ -75,10 +68,6 @@ def complete(relations: Relations, rows: Rows, lost: Bool[Array, "row column"]) 
 def _couple(relations: Relations, values: _Grouped) -> _Grouped:
     # The residual is a small difference of large terms.
     return jnp.matmul(values, jnp.asarray(relations.coupling), precision=jax.lax.Precision.HIGHEST)
-
-
-def _standardised(relations: Relations, rows: Rows) -> _Grouped:
-    return (_grouped(relations, rows) - jnp.asarray(relations.mean)[:, None]) * jnp.asarray(relations.scale)[:, None]
 
 
 def _grouped(relations: Relations, rows: Array) -> Array:

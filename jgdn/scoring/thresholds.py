@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 from jaxtyping import Float, Int
+from scipy.ndimage import minimum_filter1d
 
 from jgdn.scoring.alarms import AlarmRule, AlarmState, follow_alarms
 from jgdn.scoring.config import AlarmConfig
@@ -18,8 +19,6 @@ Normal = Float[np.ndarray, " time"]
 _LEAST_ALARMS = 8
 _TAIL_ALARMS = 24
 _LEVELS = 96
-# An estimate that reaches further beyond the data than this factor is worth a word.
-_FAR = 2
 
 
 class _Trial(NamedTuple):
@@ -48,19 +47,20 @@ def fit_alarm_rule(scores: Normal, config: AlarmConfig, rows_per_day: float | No
     most_alarms = (per_day or math.inf) * days
     most_rows = (share or math.inf) * len(scores)
 
+    sustained = minimum_filter1d(scores, config.shortest_alarm, origin=(config.shortest_alarm - 1) // 2, mode="nearest")
     trials: list[_Trial] = []
     ranks = np.geomspace(1, len(scores) / 2 + 1, _LEVELS).astype(int) - 1
     for level in np.unique(np.sort(scores)[::-1][ranks])[::-1].tolist():
-        lengths, peaks = _alarms(scores, rule_at(level))
+        lengths, peaks = _alarms(scores, sustained, rule_at(level))
         trials.append(_Trial(level, peaks, max(len(peaks) / most_alarms, float(lengths.sum()) / most_rows)))
         if len(peaks) >= _TAIL_ALARMS and trials[-1].excess > 1:
             break
     level, reach = _threshold(trials)
-    if reach > _FAR:
+    if reach > 1:
         span = f"{len(scores):,} rows" + (f" ({days:.2g} days)" if rows_per_day else "")
         _log.warning(
             f"The false alarm rate asked for is too rare to measure in {span}, so the threshold is an estimate. "
-            f"About {reach:,.0f} times as much normal data would support it."
+            f"About {math.ceil(reach):,} times as much normal data would support it."
         )
     return rule_at(level)
 
@@ -80,8 +80,8 @@ def _threshold(trials: list[_Trial]) -> tuple[float, float]:
     return float(measured[0].level + decay * math.log(measured[0].excess)), measured[0].excess
 
 
-def _alarms(scores: Normal, rule: AlarmRule) -> tuple[Int[np.ndarray, " alarm"], Float[np.ndarray, " alarm"]]:
-    """The length and the peak of each."""
+def _alarms(scores: Normal, sustained: Normal, rule: AlarmRule) -> tuple[Int[np.ndarray, " alarm"], Float[np.ndarray, " alarm"]]:
+    """The length of each, and its peak: the highest level that it `sustained` for the shortest alarm."""
     on = np.asarray(follow_alarms(rule, AlarmState(), scores).on)
     starts, ends = np.flatnonzero(np.diff(on, prepend=False, append=False)).reshape(-1, 2).T
-    return ends - starts, np.maximum.reduceat(np.where(on, scores, -np.inf), starts)
+    return ends - starts, np.maximum.reduceat(np.where(on, sustained, -np.inf), starts)

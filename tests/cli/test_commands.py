@@ -64,6 +64,17 @@ def test_the_other_papers_work_through_the_commands(run, tmp_path, preset):
     assert any(incident["end_row"] >= 200 for incident in json.loads((tmp_path / "i.json").read_text()))
 
 
+def test_update_sets_a_rate_recalibrates_and_trains_further(run):
+    before = small_detector()
+    assert run("update m.jgdn -o rate.jgdn --set false_alarm_share=0.1 --set shortest_alarm=2")[0] == 0
+    assert jgdn.load("rate.jgdn").threshold == before.with_alarms(false_alarm_share=0.1, shortest_alarm=2).threshold
+    assert jgdn.load("rate.jgdn").threshold < before.threshold
+    assert run("update m.jgdn test.csv -o newer.jgdn")[0] == 0
+    assert jgdn.load("newer.jgdn").threshold == before.recalibrated("test.csv").threshold != before.threshold
+    assert run("update m.jgdn train.parquet --train --set epochs=1 -o further.jgdn")[0] == 0
+    assert jgdn.load("further.jgdn").history[0].train_loss < before.history[0].train_loss / 2
+
+
 def test_options_override_the_config_file(run, tmp_path):
     (tmp_path / "c.toml").write_text('preset = "gdn"\nseed = 4\nepochs = 9\npatience = 3\n')
     assert run(f"train train.parquet -o new.jgdn --config c.toml {SMALL} --set epochs=1 --seed 2")[0] == 0
@@ -76,6 +87,9 @@ def test_options_override_the_config_file(run, tmp_path):
     [
         ("train nothing.csv -o m.jgdn", "nothing.csv: no such file"),
         ("train short.csv -o m.jgdn", "Too few rows"),
+        ("update m.jgdn -o new.jgdn", "Name newer normal data"),
+        ("update m.jgdn -o m.jgdn --set hysteresis=0.5", "also an input"),
+        ("update m.jgdn -o new.jgdn --set window=9", "takes a new model"),
         ("train words.csv -o m.jgdn", "no numeric column"),
         ("train test.csv -o m.jgdn --set windw=3", "Did you mean 'window'"),
         ("train test.csv -o m.jgdn --set epochs", "KEY=VALUE"),

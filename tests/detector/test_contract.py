@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 import jgdn
 from jgdn import scoring
 from jgdn.data import Series
+from jgdn.detector import PRESETS
 from jgdn.detector.chunks import as_chunk, score_series
-from tests.support import DISTINCT_PRESETS, assert_close, assert_same, compilations, plant, small_settings
+from tests.support import assert_close, assert_same, compilations, plant, small_settings
 
 TRAIN = plant(3000)
 OUTPUTS = ("score", "alarm", "sensor_scores", "observed", "expected")
@@ -32,7 +33,7 @@ def outputs(result, rows=slice(None)):
     return [getattr(result, name)[rows] for name in OUTPUTS]
 
 
-@pytest.fixture(scope="module", params=DISTINCT_PRESETS)
+@pytest.fixture(scope="module", params=list(PRESETS))
 def fit(request):
     def fit(data=TRAIN, **settings):
         return jgdn.fit(data, request.param, **small_settings(request.param) | settings)
@@ -119,7 +120,12 @@ def test_only_warm_up_goes_unscored_and_a_gap_restarts_it(detector):
     warm_up = detector.scorer.warm_up
     score = detector.score(frame).score
     assert list(np.flatnonzero(np.isnan(score))) == [*range(warm_up), *range(400, 400 + warm_up)]
-    assert_close(score[400:], detector.score(frame[400:]).score)
+    # What became the new normal stays so across a gap, and nothing else does.
+    if not detector.scorer.config.accept_after:
+        assert_close(score[400:], detector.score(frame[400:]).score)
+    assert_same(
+        detector.score(frame.assign(T1_LEVEL=frame.T1_LEVEL + 50 * (frame.index == 399))).score[400:], score[400:]
+    )
 
 
 def test_an_absurd_reading_alarms_and_is_then_forgotten(detector):

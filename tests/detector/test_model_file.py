@@ -32,7 +32,7 @@ def test_numpy_alone_reads_the_documented_contents(saved):
     schema = json.loads(contents["model.json"])["schema"]
     assert (schema["time_columns"], schema["step"], schema["sensors"][0]) == (["time"], 10, "T1_LEVEL")
     assert contents["variables/graph/sources"].shape == (6, 4)
-    assert contents["calibration/threshold"] == small_detector().threshold
+    assert contents["alarm/threshold"] == small_detector().threshold
 
 
 @given(share=st.floats(0, 0.999))

@@ -6,8 +6,9 @@ import pytest
 
 import jgdn
 from jgdn.data.datasets import load_dataset
-from jgdn.evaluation import average_precision
-from tests.support import DISTINCT_PRESETS, shared_file
+from jgdn.detector import PRESETS
+from jgdn.evaluation import average_precision, measure
+from tests.support import shared_file
 
 pytestmark = pytest.mark.usefixtures("optimised")
 
@@ -33,8 +34,18 @@ def test_gdn_finds_the_batadal_attacks(unpacked):
     assert detector.score(folder / "BATADAL_dataset04.csv").time.iloc[0] == pd.Timestamp("2016-07-04")
 
 
+def test_default_meets_its_targets_on_batadal(unpacked):
+    (dataset,) = load_dataset("batadal", unpacked / "batadal")
+    test, detector = dataset.test[1], jgdn.fit(dataset.train)
+    result = detector.score(test.readings)
+    figures = measure(test.labels, result.score, result.alarm)
+    assert figures.average_precision >= 0.85
+    assert figures.f1 >= 0.8
+    assert (figures.events_found, figures.batadal_score >= 0.95) == (7, True)
+
+
 @pytest.mark.parametrize("copies", [1, 3])
-@pytest.mark.parametrize("preset", DISTINCT_PRESETS)
+@pytest.mark.parametrize("preset", PRESETS)
 def test_every_preset_flags_tep_fault_6_and_is_quiet_before_it(unpacked, preset, copies):
     normal, faulty = (np.loadtxt(unpacked / "tep" / name) for name in ("d00_te.dat", "d06_te.dat"))
     # At the paper's width this one takes minutes on two cores.

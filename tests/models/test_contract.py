@@ -7,11 +7,11 @@ import jax.numpy as jnp
 import numpy as np
 import pytest
 
-from jgdn.detector import Recipe
+from jgdn.detector import PRESETS, Recipe
 from jgdn.models import Batch, Step
-from tests.support import DISTINCT_PRESETS, assert_close, small_settings
+from tests.support import assert_close, small_settings
 
-CASES = [(name, {}) for name in DISTINCT_PRESETS] + [("gdn-official", {"adversarial": True})]
+CASES = [(name, {}) for name in PRESETS] + [("gdn-official", {"adversarial": True})]
 
 
 @pytest.fixture(scope="module", params=CASES, ids=str)

@@ -20,7 +20,7 @@ def test_matches_the_official_scoring():
         # The official code writes zeros for the first three rows, where we give no score.
         assert_close(sensor_scores, recorded[f"{part}_sensor_scores"][3:])
     assert_close(scores["test"], recorded["test_system_score"][3:])
-    threshold = scoring.calibrate_threshold(calibration, np.asarray(scores["val"]), config).threshold
+    threshold = scoring.fit_alarm_rule(np.asarray(scores["val"]), scoring.AlarmConfig(), None).threshold
     assert_close(threshold, recorded["val_threshold"])
 
 
@@ -32,11 +32,12 @@ def test_smoothing_and_holes(smooth, expected):
 
 
 def test_the_pgat_score_is_the_sum_of_absolute_errors_with_a_percentile_threshold():
-    config = Recipe.from_preset("pgat-bigru-nra", {}).scoring
+    recipe = Recipe.from_preset("pgat-bigru-nra", {})
+    config = recipe.scoring
     plain = scoring.uncalibrated(np.ones(2, bool))
     _, score = scoring.combine(scoring.deviations(jnp.array([[1, -2], [np.nan, 4], [np.nan] * 2]), plain), config)
     assert_close(score, np.array([3, 4, np.nan]))
-    assert scoring.calibrate_threshold(plain, np.arange(1001.0), config).threshold == 990
+    assert scoring.fit_alarm_rule(np.arange(1001.0), recipe.alarms, None).threshold == 990
 
 
 def test_calibration_skips_holes_and_never_judges_a_sensor_it_has_not_seen():

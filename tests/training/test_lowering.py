@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from jgdn import scoring, training
-from jgdn.detector import Recipe
-from tests.support import DISTINCT_PRESETS, small_settings
+from jgdn.detector import PRESETS, Recipe
+from tests.support import small_settings
 
 
 def lowered(preset, platforms, **settings):
@@ -17,9 +17,7 @@ def lowered(preset, platforms, **settings):
     model, ones = recipe.member(()), np.ones(6, np.float32)
     optimizer, rows = model.optimizer(), (np.ones((40, 6), np.float32), np.ones((40, 6), bool))
     state = jax.eval_shape(lambda: training.TrainState.start(model, optimizer, jax.random.key(0), 6))
-    scorer = scoring.Scorer(
-        model, recipe.scoring, state.best, scoring.Scaling(*[ones] * 3), scoring.uncalibrated(ones > 0)
-    )
+    scorer = scoring.Scorer.uncalibrated(model, recipe.scoring, state.best, scoring.Scaling(*[ones] * 3), ones > 0)
     chunk = scoring.Chunk(*rows, np.zeros(40, bool), np.int32(40))
     calls = (
         (
@@ -33,7 +31,7 @@ def lowered(preset, platforms, **settings):
     return [jax.jit(function).trace(*given).lower(lowering_platforms=platforms).as_text() for function, *given in calls]
 
 
-@pytest.mark.parametrize("preset", DISTINCT_PRESETS)
+@pytest.mark.parametrize("preset", PRESETS)
 def test_training_and_scoring_lower_for_cuda_and_tpu(preset, as_on_an_accelerator):
     with jax.default_matmul_precision("default"):
         step, score = lowered(preset, ("cuda", "tpu"))

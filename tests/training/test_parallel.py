@@ -13,7 +13,8 @@ import pytest
 
 import jgdn
 from jgdn import InputError, training
-from tests.support import DISTINCT_PRESETS, assert_close, plant, small_settings
+from jgdn.detector import PRESETS
+from tests.support import assert_close, plant, small_settings
 
 ROOT = Path(__file__).parents[2]
 STYLES = ("pmap", "mesh")
@@ -51,8 +52,8 @@ def coordinator():
 
 @pytest.fixture(scope="module")
 def gradients():
-    cases = [(preset, "none", 1) for preset in DISTINCT_PRESETS]
-    cases += [(preset, style, count) for preset in DISTINCT_PRESETS for style in STYLES for count in (2, 3, 4)]
+    cases = [(preset, "none", 1) for preset in PRESETS]
+    cases += [(preset, style, count) for preset in PRESETS for style in STYLES for count in (2, 3, 4)]
     jobs = [("gradients", dict(zip(("preset", "parallel", "devices"), case, strict=True))) for case in cases]
     return dict(zip(cases, results(start_jobs(jobs, devices=4)), strict=True))
 
@@ -65,13 +66,13 @@ def assert_as_on_one_device(result, devices, alone):
 
 @pytest.mark.parametrize("count", [2, 3, 4])
 @pytest.mark.parametrize("style", STYLES)
-@pytest.mark.parametrize("preset", DISTINCT_PRESETS)
+@pytest.mark.parametrize("preset", PRESETS)
 def test_gradients_and_statistics_equal_those_on_one_device(gradients, preset, style, count):
     assert_as_on_one_device(gradients[preset, style, count], count, gradients[preset, "none", 1])
 
 
 def test_so_do_those_of_two_processes(gradients, coordinator):
-    cases = [{"preset": preset, "parallel": "mesh"} for preset in DISTINCT_PRESETS]
+    cases = [{"preset": preset, "parallel": "mesh"} for preset in PRESETS]
     cases.append({"preset": "gdn-official", "parallel": "pmap"})
     hosts = [start_jobs([("gradients", case) for case in cases], coordinator, 2, host, devices=1) for host in (0, 1)]
     with ThreadPoolExecutor() as pool:

@@ -28,7 +28,7 @@ CHANNELS = (
     Channel("level", 16, 0.6),
     Channel("frozen", 1, 2.0),
 )
-LARGEST_GROUP = 128
+_LARGEST_GROUP, _MEAN_GROUP = 128, 100
 
 
 class Evidence(NamedTuple):
@@ -52,8 +52,8 @@ class Evidence(NamedTuple):
 
 
 def group_shape(sensors: int) -> tuple[int, int]:
-    groups = -(-sensors // LARGEST_GROUP)
-    return groups, -(-sensors // groups)
+    """Several groups have room to spare, so that they can part where the plant does."""
+    return (1, sensors) if sensors <= _LARGEST_GROUP else (-(-sensors // _MEAN_GROUP), _LARGEST_GROUP)
 
 
 def blank_evidence(scored: Bool[np.ndarray, " sensor"]) -> Evidence:

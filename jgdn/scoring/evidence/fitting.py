@@ -32,16 +32,25 @@ def acceptance_rows(values: Float[np.ndarray, "row sensor"], fold: Fold, row_sec
 
 
 def group_sensors(values: Float[np.ndarray, "row sensor"]) -> Int[np.ndarray, "group member"]:
-    """Groups of equal size in which correlated sensors stay together, padded with the number of sensors."""
+    """Groups in which correlated sensors stay together, padded with the number of sensors."""
     sensors = values.shape[1]
     groups, members = group_shape(sensors)
-    order = np.arange(sensors)
-    if groups > 1:
-        centred = values - values.mean(0)
-        unit = centred / np.maximum(np.linalg.norm(centred, axis=0), 1e-12)
-        distance = squareform((1 - np.abs(unit.T @ unit)).clip(0), checks=False)
-        order = hierarchy.leaves_list(hierarchy.linkage(distance, "average"))
-    return np.pad(order, (0, groups * members - sensors), constant_values=sensors).reshape(groups, members)
+    if groups == 1:
+        return np.arange(sensors)[None]
+    centred = values - values.mean(0)
+    unit = centred / np.maximum(np.linalg.norm(centred, axis=0), 1e-12)
+    tree = hierarchy.linkage(squareform((1 - np.abs(unit.T @ unit)).clip(0), checks=False), "average")
+    order = hierarchy.leaves_list(tree)
+    # How far the sensors up to each place in that order are from those after it. The end is the best place to part.
+    apart = np.append(squareform(hierarchy.cophenet(tree))[order[:-1], order[1:]], np.inf)
+
+    table, first = np.full((groups, members), sensors), 0
+    for group in range(groups):
+        least = max(sensors - first - (groups - group - 1) * members, members // 2)
+        choices = apart[min(first + least, sensors) - 1 : first + members]
+        end = min(first + least, sensors) + int(choices.argmax())
+        table[group, : end - first], first = order[first:end], end
+    return table
 
 
 def fit_relations(
