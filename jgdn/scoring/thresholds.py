@@ -80,7 +80,9 @@ def _threshold(trials: list[_Trial]) -> tuple[float, float]:
     return float(measured[0].level + decay * math.log(measured[0].excess)), measured[0].excess
 
 
-def _alarms(scores: Normal, sustained: Normal, rule: AlarmRule) -> tuple[Int[np.ndarray, " alarm"], Float[np.ndarray, " alarm"]]:
+def _alarms(
+    scores: Normal, sustained: Normal, rule: AlarmRule
+) -> tuple[Int[np.ndarray, " alarm"], Float[np.ndarray, " alarm"]]:
     """The length of each, and its peak: the highest level that it `sustained` for the shortest alarm."""
     on = np.asarray(follow_alarms(rule, AlarmState(), scores).on)
     starts, ends = np.flatnonzero(np.diff(on, prepend=False, append=False)).reshape(-1, 2).T
