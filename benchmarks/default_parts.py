@@ -33,13 +33,13 @@ def simulated(plant: int) -> Dataset:
 
 
 def detectors(dataset: Dataset) -> Iterator[tuple[str, jgdn.Detector]]:
-    whole = jgdn.fit(dataset.train)
+    whole = jgdn.fit([*dataset.train])
     yield "`default`", whole
     for part in typing.get_args(Part):
         yield f"without `{part}`", whole.recalibrated(dataset.train, without=part)
     yield "no hysteresis", whole.with_alarms(hysteresis=0)
     for name, settings in ADDITIONS.items():
-        yield f"with {name}", jgdn.fit(dataset.train, **settings)
+        yield f"with {name}", jgdn.fit([*dataset.train], **settings)
 
 
 def cell(runs: list[Figures], pooled: bool) -> str:

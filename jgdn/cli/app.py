@@ -11,6 +11,7 @@ from jgdn.cli.inspect import inspect
 from jgdn.cli.running import run
 from jgdn.cli.train import train
 from jgdn.cli.update import update
+from jgdn.cli.watch import watch
 
 app = typer.Typer(
     help="Find and explain anomalies in multivariate sensor data.",
@@ -18,7 +19,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (demo, train, update, detect, inspect, evaluate, experiment, bench):
+for command in (demo, train, update, detect, watch, inspect, evaluate, experiment, bench):
     app.command()(command)
 
 

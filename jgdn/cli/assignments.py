@@ -1,4 +1,4 @@
-"""The option `--set KEY=VALUE`."""
+"""The options `--set KEY=VALUE` and `--shelve SENSOR`."""
 
 from typing import Annotated, Any
 
@@ -12,6 +12,9 @@ Assignments = Annotated[
 ReadingAssignments = Annotated[
     list[str] | None,
     Option("--set", metavar="KEY=VALUE", help="How to read the data, such as sheet=March. May be repeated."),
+]
+Shelved = Annotated[
+    list[str] | None, Option(metavar="SENSOR", help="Mute this sensor, as under maintenance. May be repeated.")
 ]
 
 

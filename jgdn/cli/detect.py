@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from jgdn.cli import folders
-from jgdn.cli.assignments import ReadingAssignments, parse_assignments
+from jgdn.cli.assignments import ReadingAssignments, Shelved, parse_assignments
 from jgdn.cli.compile_cache import reuse_compiled_code
 from jgdn.cli.printing import say, show_table
-from jgdn.errors import InputError
+from jgdn.errors import InputError, listing
 from jgdn.files import check_destination, write_atomically
 
 if TYPE_CHECKING:
@@ -25,6 +25,7 @@ def detect(
     data: Annotated[Path, Argument(help="The file to score, or a data set's folder.")],
     output: Annotated[Path, Option("--output", "-o", metavar="SCORES", help="The .csv or .parquet file to write.")],
     incidents: Annotated[Path | None, Option(metavar="FILE.json", help="Also write every incident here.")] = None,
+    shelve: Shelved = None,
     assignments: ReadingAssignments = None,
     series: folders.Series = None,
 ) -> None:
@@ -41,7 +42,7 @@ def detect(
     detector, settings = load(model), parse_assignments(assignments)
     in_folder = folders.is_folder([data], series)
     source = folders.only_test_run(folders.dataset_in(data, series, detector.schema.step)) if in_folder else data
-    result = detector.score(source, **settings)
+    result = detector.score(source, shelved=shelve or (), **settings)
     frame = result.to_frame()
     write_table(frame, output)
     if incidents:
@@ -55,6 +56,11 @@ def detect(
         say(f"Rows with no score because they are late, repeated or without a time: {result.left_out:,}.")
     _show_incidents(result)
     _show_new_normals(result)
+    if result.silences:
+        spans = [
+            f"{it.sensor} ({_when(result, it.start_row)} to {_when(result, it.end_row)})" for it in result.silences
+        ]
+        say(f"Sensors that fell silent: {listing(spans, _INCIDENTS_SHOWN)}.")
 
 
 def _show_incidents(result: "Result") -> None:

@@ -5,15 +5,13 @@ import logging
 from collections.abc import Sequence
 
 import numpy as np
-import pandas as pd
 
-from jgdn.data.columns import require_columns
 from jgdn.data.config import ReadingConfig
 from jgdn.data.periods import rows_within
 from jgdn.data.reading import Reading, read_by_schema, read_first
-from jgdn.data.schema import Schema
+from jgdn.data.schema import Schema, sensor_mask
 from jgdn.data.series import Series
-from jgdn.data.table import Data, Table
+from jgdn.data.table import Data
 from jgdn.errors import InputError, listing
 
 _log = logging.getLogger(__name__)
@@ -31,10 +29,7 @@ def read_training_runs(
         f"{table.names[place]} ({what})" for place, what in first.roles.passed_over.items() if what == "text"
     ]:
         _log.info(f"{table.source}: not sensors: {listing(others, 40)}.")
-    scored = np.ones(len(schema.columns), bool)
-    sensors = Table(pd.DataFrame(), list(schema.columns), table.source)
-    scored[require_columns(sensors, config.unscored, "unscored sensor")] = False
-    scored = scored[np.isin(schema.columns, schema.sensors)]
+    scored = ~sensor_mask(schema, config.unscored, "unscored sensor", table.source)
 
     readings = [first, *(read_by_schema(run, schema, config) for run in runs[1:])]
     unused = set(config.exclude)

@@ -54,7 +54,7 @@ def to_numbers(column: pd.Series, decimal: str) -> tuple[Float[np.ndarray, " tim
     # The other cells mostly repeat a few words, so each spelling is read once.
     others = cells[~plain]
     codes, spellings = others.factorize()
-    read, is_word = _read_spellings(pd.Series(spellings, dtype="string"), decimal)
+    read, is_word = read_spellings(pd.Series(spellings, dtype="string"), decimal)
     values[~plain] = read[codes]
     return values, others[is_word[codes]]
 
@@ -79,9 +79,10 @@ def read_sensor_columns(
     return values, listing(strays, 3)
 
 
-def _read_spellings(
+def read_spellings(
     cells: pd.Series, decimal: str
 ) -> tuple[Float[np.ndarray, " spelling"], Bool[np.ndarray, " spelling"]]:
+    """Each cell's number, and whether it is a word instead. A unit counts as one where three cells share it."""
     text = cells.str.normalize("NFKC").str.lower().str.replace("\N{MINUS SIGN}", "-")
     # A unit after every number, as in `3.5 bar`, is no word.
     units = text.str.extract(r"^[-+]?[\d.,]*\d( [^\d\s]{1,6}[23]?(?:/\w+)?|°[cf]?)$")[0]

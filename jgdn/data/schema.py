@@ -1,6 +1,11 @@
 """What a model remembers of its training data, and finding the same columns in other data."""
 
 import dataclasses
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from jaxtyping import Bool
 
 from jgdn.data import roles
 from jgdn.data.columns import find_columns, require_columns
@@ -28,6 +33,15 @@ class Schema:
     @property
     def row_seconds(self) -> float | None:
         return self.step if self.dated else None
+
+
+def sensor_mask(
+    schema: Schema, names: Sequence[str], kind: str, source: str = "The model"
+) -> Bool[np.ndarray, " sensor"]:
+    """The sensors of these names, however they are spelled."""
+    named = np.zeros(len(schema.columns), bool)
+    named[require_columns(Table(pd.DataFrame(), list(schema.columns), source), names, kind)] = True
+    return named[np.isin(schema.columns, schema.sensors)]
 
 
 def match_roles(table: Table, schema: Schema, config: ReadingConfig) -> roles.Roles:

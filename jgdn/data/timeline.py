@@ -12,9 +12,9 @@ from jgdn.errors import InputError
 
 _log = logging.getLogger(__name__)
 
-_GAP_STEPS = 5
+GAP_STEPS = 5
 _RATE_TOLERANCE = 1.5
-_ROWS_TO_JUDGE = 10
+ROWS_TO_JUDGE = 10
 
 
 @dataclasses.dataclass(frozen=True)
@@ -26,24 +26,32 @@ class Timeline:
     intervals: Float[np.ndarray, " between"]
 
     def usual_step(self) -> float | None:
-        return float(f"{np.quantile(self.intervals, 0.5, method='lower'):.6g}") if len(self.intervals) else None
+        return usual_step(self.intervals)
 
     def gaps(self, step: float | None) -> Bool[np.ndarray, " between"]:
-        return self.intervals > _GAP_STEPS * (step or self.usual_step() or np.inf)
+        return self.intervals > GAP_STEPS * (step or self.usual_step() or np.inf)
 
     def starts(self, step: float | None, source: str) -> Bool[np.ndarray, " used"]:
         """The first row and each row after a gap, for a model whose rows are `step` apart, where that is known."""
-        own = self.usual_step()
-        if step and own and len(self.rows) > _ROWS_TO_JUDGE and max(own / step, step / own) > _RATE_TOLERANCE:
-            unit = " s" if self.times.dated else ""
-            raise InputError(
-                f"{source} has a row every {own:g}{unit}, but the training data has one every {step:g}{unit}. "
-                "Resample it, or train a model at this rate."
-            )
+        if len(self.rows) > ROWS_TO_JUDGE:
+            require_rate(self.usual_step(), step, self.times.dated, source)
         gaps = self.gaps(step)
         if gaps.any():
             _log.warning(f"{source}: gaps in time: {gaps.sum():,}. No window spans one.")
         return np.concatenate([[True], gaps])
+
+
+def usual_step(intervals: Float[np.ndarray, " between"]) -> float | None:
+    return float(f"{np.quantile(intervals, 0.5, method='lower'):.6g}") if len(intervals) else None
+
+
+def require_rate(own: float | None, trained: float | None, dated: bool, source: str) -> None:
+    if own and trained and max(own / trained, trained / own) > _RATE_TOLERANCE:
+        unit = " s" if dated else ""
+        raise InputError(
+            f"{source} has a row every {own:g}{unit}, but the training data has one every {trained:g}{unit}. "
+            "Resample it, or train a model at this rate."
+        )
 
 
 def read_timeline(table: Table, columns: list[int], stated: str | None, learned: str | None) -> Timeline:
@@ -58,7 +66,7 @@ def read_timeline(table: Table, columns: list[int], stated: str | None, learned:
     on_time = seconds[rows] > np.concatenate([[-np.inf], np.maximum.accumulate(seconds[rows])])[:-1]
     rows = rows[on_time]
     if left_out := len(seconds) - len(rows):
-        if not len(rows) or (left_out > len(rows) and len(seconds) > _ROWS_TO_JUDGE):
+        if not len(rows) or (left_out > len(rows) and len(seconds) > ROWS_TO_JUDGE):
             raise InputError(
                 f"{place}: {left_out:,} of {len(seconds):,} rows are late, repeated or without a time. "
                 "Sort by time and export the full time of day, or ignore the column. "

@@ -33,8 +33,11 @@ def name_of(table: Table, columns: list[int]) -> str:
     return " ".join(table.names[column] for column in columns) or "time"
 
 
-def read_times(table: Table, columns: list[int], stated: str | None, learned: str | None) -> Times:
-    """`columns` is the time column, or a date column and a clock column. The formats are as in `parse_dates`."""
+def read_times(table: Table, columns: list[int], stated: str | None, learned: str | None, dated: bool = False) -> Times:
+    """`columns` is the time column, or a date column and a clock column. The formats are as in `parse_dates`.
+
+    With `dated`, numbers that may be a spreadsheet's days are that: a few rows cannot show it.
+    """
     place = f"{table.source}, column {name_of(table, columns)!r}"
     first, *rest = (table.frame[column] for column in columns)
     if not rest and pd.api.types.is_datetime64_any_dtype(first):
@@ -48,7 +51,7 @@ def read_times(table: Table, columns: list[int], stated: str | None, learned: st
         stated = _compact_format(head)
         numbers, words = to_numbers(head, table.decimal)
         if not stated and np.isfinite(numbers).sum() >= len(words):
-            return _from_numbers(first, to_numbers(first, table.decimal)[0])
+            return _from_numbers(first, to_numbers(first, table.decimal)[0], dated)
 
     text, *clocks = (column.astype("string").str.strip().replace("", None) for column in (first, *rest))
     for clock in clocks:
@@ -75,7 +78,7 @@ def _compact_format(head: pd.Series) -> str | None:
     return None
 
 
-def _from_numbers(column: pd.Series, numbers: Seconds) -> Times:
+def _from_numbers(column: pd.Series, numbers: Seconds, dated: bool) -> Times:
     shown = column if pd.api.types.is_numeric_dtype(column) else pd.Series(numbers)
     known = numbers[np.isfinite(numbers)]
     low, high = (known.min(), known.max()) if len(known) else (0, 0)
@@ -86,7 +89,7 @@ def _from_numbers(column: pd.Series, numbers: Seconds) -> Times:
     if (
         _SERIAL_RANGE[0] < low
         and high < _SERIAL_RANGE[1]
-        and np.abs(known * 1000 - np.round(known * 1000)).max() > 1e-3
+        and (dated or np.abs(known * 1000 - np.round(known * 1000)).max() > 1e-3)
     ):
         times = pd.to_datetime(pd.Series(np.round((numbers - _SERIAL_1970) * _DAY * 1000)), unit="ms")
         return Times(times, _epoch_seconds(times), True)

@@ -5,6 +5,7 @@ import functools
 import itertools
 import logging
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from jaxtyping import Bool, Float, Int
@@ -29,8 +30,14 @@ _LEAST_SCORES = 8
 _DAY = 86_400
 
 
-def calibrate(scorer: Scorer, normal: TrainingData, recipe: Recipe) -> tuple[Scorer, NormalScores]:
-    """From an uncalibrated scorer. Also gives the scores that the threshold rests on."""
+class Calibrated(NamedTuple):
+    scorer: Scorer
+    normal_scores: NormalScores
+    usual_silence: Int[np.ndarray, " sensor"]
+
+
+def calibrate(scorer: Scorer, normal: TrainingData, recipe: Recipe) -> Calibrated:
+    """From an uncalibrated scorer."""
     if recipe.scoring.rule == "evidence":
         scorer, scores = _calibrate_evidence(scorer, normal, recipe.training)
     else:
@@ -39,7 +46,8 @@ def calibrate(scorer: Scorer, normal: TrainingData, recipe: Recipe) -> tuple[Sco
     _require_rows(len(scores), scorer)
     if unjudged := list(itertools.compress(normal.schema.sensors, normal.series.scored != scorer.calibration.scored)):
         _log.warning(f"Never scored, as the rows that calibrate have no reading of them: {listing(unjudged)}.")
-    return with_threshold(scorer, scores, normal.schema, recipe.alarms), scores
+    scorer = with_threshold(scorer, scores, normal.schema, recipe.alarms)
+    return Calibrated(scorer, scores, scoring.usual_silence(normal.series.observed))
 
 
 def with_threshold(scorer: Scorer, scores: NormalScores, schema: Schema, config: scoring.AlarmConfig) -> Scorer:
@@ -53,9 +61,14 @@ def _calibrate_deviations(scorer: Scorer, normal: TrainingData, devices: Paralle
     ahead = so_far[np.minimum(np.arange(len(so_far)) + scorer.warm_up, len(so_far) - 1)]
     needed = normal.held_out | (ahead > so_far)
     series, judged = normal.series.rows(needed), normal.held_out[needed]
+    readings = _scaled(normal.series.rows(_sample(normal.series, cells=0)), scorer.scaling)
+    readings = np.where(np.isnan(readings), scorer.scaling.typical, readings)
+    peers = scoring.relate(readings, scoring.group_sensors(readings), np.zeros(readings.shape[1]))
+    scorer = scorer.replace(calibration=scorer.calibration._replace(peers=peers))
     if scorer.config.normalise:
         residuals = score_series(scorer, series, ["residual"], devices)["residual"][judged]
-        scorer = scorer.replace(calibration=scoring.calibrate_errors(residuals, series.scored, scorer.config))
+        errors = scoring.calibrate_errors(residuals, series.scored, scorer.config)
+        scorer = scorer.replace(calibration=errors._replace(peers=peers))
     return scorer, score_series(scorer, series, ["score"], devices)["score"][judged]
 
 
@@ -66,8 +79,7 @@ def _calibrate_evidence(scorer: Scorer, normal: TrainingData, devices: ParallelC
     fold, sampled = folds(series, _FOLDS), _sample(series)
     low, span = (np.asarray(part) for part in scorer.scaling[:2])
     if not scorer.config.accept_after:
-        sample = series.rows(sampled).columns(series.scored)
-        readings = np.where(sample.observed, (sample.values - low[series.scored]) / span[series.scored], np.nan)
+        readings = _scaled(series.rows(sampled), scorer.scaling)[:, series.scored]
         after = evidence.acceptance_rows(readings, fold[sampled], normal.schema.row_seconds)
         scorer = scorer.replace(config=dataclasses.replace(scorer.config, accept_after=after))
     config = scorer.config
@@ -83,7 +95,7 @@ def _calibrate_evidence(scorer: Scorer, normal: TrainingData, devices: ParallelC
     lowest, highest = (np.where(series.seen, (end - low) / span, 0.5) for end in series.extent)
     blank, groups = (
         evidence.with_instruments(blank, readings, lowest, highest, config),
-        evidence.group_sensors(readings),
+        scoring.group_sensors(readings),
     )
     kept = [others if others.any() else ~others for others in periods != np.arange(_FOLDS)[:, None]]
     by_fold = [evidence.fit_relations(blank, inputs[rows], periods[rows], groups, config) for rows in kept]
@@ -115,9 +127,13 @@ def _by_period(
             yield rows, list(outputs.values())
 
 
-def _sample(series: Series) -> Bool[np.ndarray, " time"]:
+def _scaled(series: Series, scaling: scoring.Scaling) -> Float[np.ndarray, "time sensor"]:
+    return np.where(series.observed, (series.values - scaling.low) / scaling.span, np.nan)
+
+
+def _sample(series: Series, cells: int = _SAMPLE_CELLS) -> Bool[np.ndarray, " time"]:
     rows, sensors = series.values.shape
-    return np.random.default_rng(0).permutation(rows) < max(_SAMPLE_CELLS // sensors, _LEAST_SAMPLE)
+    return np.random.default_rng(0).permutation(rows) < max(cells // sensors, _LEAST_SAMPLE)
 
 
 def _require_rows(scored: int, scorer: Scorer) -> None:

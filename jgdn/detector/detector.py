@@ -2,18 +2,21 @@
 
 import itertools
 import logging
+from collections.abc import Sequence
 
 import numpy as np
 from jaxtyping import Shaped
 
-from jgdn.data import PER_FILE, Data, Reading, ReadingConfig, read_by_schema
+from jgdn.data import PER_FILE, Data, Reading, ReadingConfig, read_by_schema, sensor_mask
 from jgdn.detector import updating
 from jgdn.detector.chunks import score_series
 from jgdn.detector.model_file import ModelContents, read_model, write_model
 from jgdn.detector.result import Result
+from jgdn.detector.stream import Stream
 from jgdn.errors import listing
 from jgdn.files import PathLike
 from jgdn.models import Forecaster, Variables
+from jgdn.scoring import find_silences
 from jgdn.settings import refuse_unknown
 from jgdn.training import ParallelConfig, is_first_host
 
@@ -49,39 +52,52 @@ class Detector(ModelContents):
     def threshold(self) -> float:
         return float(np.asarray(self.scorer.alarm.threshold))
 
-    def score(self, data: Data, **settings: object) -> Result:
+    def score(self, data: Data, *, shelved: Sequence[str] = (), **settings: object) -> Result:
         """Score a path, a DataFrame or a [time, sensor] array. Named columns are matched by name.
 
         `settings` say how to read it, where that differs from the training data: `sheet` or `date_format`, say.
-        `parallel` and `devices` may be among them.
+        `parallel` and `devices` may be among them. `shelved` sensors count as missing.
         """
         refuse_unknown(settings, [*PER_FILE, *ParallelConfig.names()], "Scoring")
         settings = self.settings | settings
+        muted = sensor_mask(self.schema, [shelved] if isinstance(shelved, str) else shelved, "shelved sensor")
+        scorer = self.scorer.shelving(muted)
         reading = read_by_schema(data, self.schema, ReadingConfig.pick(settings))
         series = reading.series
-        if silent := list(itertools.compress(self.sensors, ~series.seen)):
+        if silent := list(itertools.compress(self.sensors, ~series.seen & ~muted)):
             _log.warning(f"{reading.table.source}: not watched, as they have no readings: {listing(silent)}.")
         outputs: tuple[str, ...] = ("score", "alarm", "sensor_scores", "observed", "expected")
         outputs += ("accepted",) * bool(self.scorer.config.accept_after)
-        arrays = score_series(self.scorer, series.measured_from(self.origin), outputs, ParallelConfig.pick(settings))
+        arrays = score_series(scorer, series.measured_from(self.origin), outputs, ParallelConfig.pick(settings))
         if self.origin.any():
             arrays |= {name: arrays[name] + self.origin for name in ("observed", "expected")}
         arrays = {name: self._as_given(part, reading) for name, part in arrays.items()}
         lag = (self.recipe.scoring.smoothing - 1) * self.recipe.scoring.block_rows
         arrays.setdefault("accepted", np.broadcast_to(False, arrays["observed"].shape))
+        silences = find_silences(~series.observed & ~muted, self.usual_silence, self.sensors, reading.rows)
         accept_after, left_out = self.scorer.config.accept_after, reading.length - len(series)
-        return Result(self.schema.columns, reading.time, self.threshold, lag, accept_after, left_out, **arrays)
+        return Result(
+            self.schema.columns, reading.time, self.threshold, lag, accept_after, left_out, silences, **arrays
+        )
+
+    def stream(self, state: PathLike | None = None, **settings: object) -> Stream:
+        """Score rows as they come, going on from a `state` that `Stream.save` wrote. `settings` are as for `score`."""
+        refuse_unknown(settings, list(PER_FILE), "A stream")
+        stream = Stream(self, ReadingConfig.pick(self.settings | settings))
+        if state:
+            stream.restore(state)
+        return stream
 
     def with_alarms(self, **settings: object) -> "Detector":
         """A copy with another false alarm rate, hysteresis or shortest alarm. It needs no data."""
         return Detector(**vars(updating.with_alarms(self, settings)))
 
-    def recalibrated(self, data: Data | list[Data], **settings: object) -> "Detector":
+    def recalibrated(self, data: Data | Sequence[Data], **settings: object) -> "Detector":
         """A copy with the same network, that takes `data` as normal in place of the training data."""
         return Detector(**vars(updating.recalibrated(self, data, settings)))
 
     def trained_further(
-        self, data: Data | list[Data], *, progress: bool | None = None, **settings: object
+        self, data: Data | Sequence[Data], *, progress: bool | None = None, **settings: object
     ) -> "Detector":
         """A copy whose network has gone on training, on newer normal data, and is calibrated on that."""
         return Detector(**vars(updating.trained_further(self, data, settings, progress)))

@@ -1,42 +1,52 @@
-"""The model file: a zip of one JSON manifest and NumPy arrays, with no pickle. See docs/model-format.md."""
+"""The model file. See docs/model-format.md."""
 
 import dataclasses
+import hashlib
 import json
-import zipfile
-from pathlib import Path
 from typing import Any
 
 import jax
 import numpy as np
-from flax import serialization, traverse_util
-from jaxtyping import Float
+from jaxtyping import Float, Int
 
 from jgdn.data import Schema
+from jgdn.detector.archive import Archive, read_arrays
 from jgdn.detector.presets import PRESETS, Recipe
 from jgdn.errors import InputError
 from jgdn.files import PathLike, write_atomically
 from jgdn.scoring import Scaling, Scorer
 from jgdn.training import Epoch
 
-FORMAT_VERSION = 1
-
-_MANIFEST = "model.json"
+_FILE = Archive("model", version=1, remedy="Copy it again, or train a new one.")
 # The file names its network, not just its preset, since a preset may come to mean another one.
 _MODULES = {type(preset.module).__name__: preset.module for preset in PRESETS.values()}
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
 class ModelContents:
-    """Everything that a model file holds. The threshold rests on `normal_scores`."""
+    """Everything that a model file holds.
+
+    The threshold rests on `normal_scores`. A sensor with no reading for more than `usual_silence` rows is silent.
+    """
 
     recipe: Recipe
     schema: Schema
     origin: Float[np.ndarray, " sensor"]
     scorer: Scorer
     normal_scores: Float[np.ndarray, " scored"]
+    usual_silence: Int[np.ndarray, " sensor"]
     history: list[Epoch]
     best_epoch: int
     trained_on: str
+
+    @property
+    def fingerprint(self) -> str:
+        """The same for models that score alike, in any version of jgdn."""
+        digest = hashlib.sha256(json.dumps(self.schema.sensors).encode())
+        scorer = self.scorer
+        for array in jax.tree.leaves((scorer.variables, scorer.scaling, scorer.calibration.spread, scorer.alarm)):
+            digest.update(np.asarray(array).tobytes())
+        return digest.hexdigest()
 
 
 def write_model(model: ModelContents, path: PathLike) -> None:
@@ -45,8 +55,6 @@ def write_model(model: ModelContents, path: PathLike) -> None:
             f"A model file holds no code, so it cannot hold a {model.recipe.network}. Add it to the presets."
         )
     manifest = {
-        "format": "jgdn-model",
-        "version": FORMAT_VERSION,
         "preset": model.recipe.preset,
         "network": model.recipe.network,
         "settings": model.recipe.settings,
@@ -56,58 +64,32 @@ def write_model(model: ModelContents, path: PathLike) -> None:
         "best_epoch": model.best_epoch,
         "trained_on": model.trained_on,
     }
-    tree = {"origin": model.origin, "normal_scores": model.normal_scores} | serialization.to_state_dict(model.scorer)
-    with write_atomically(path) as file, zipfile.ZipFile(file, "w") as archive:
-        archive.writestr(zipfile.ZipInfo(_MANIFEST), json.dumps(manifest, indent=1))
-        for name, array in traverse_util.flatten_dict(tree, sep="/").items():
-            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
-                np.save(member, np.asarray(array), allow_pickle=False)
+    with write_atomically(path) as file:
+        _FILE.write(file, manifest, _arrays(model.scorer, model.origin, model.normal_scores, model.usual_silence))
 
 
 def read_model(path: PathLike) -> ModelContents:
-    if not Path(path).is_file():
-        raise InputError(f"{path}: no such model file. Check the path, or make one with `jgdn train`.")
-    try:
-        with zipfile.ZipFile(path) as archive:
-            manifest = json.loads(archive.read(_MANIFEST))
-            if manifest["version"] > FORMAT_VERSION:
-                raise InputError(
-                    f"it has format {manifest['version']}, from a newer jgdn than this one, which reads up to "
-                    f"format {FORMAT_VERSION}. Upgrade jgdn."
-                )
-            return _contents(manifest, _arrays(archive))
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from error
-    except (zipfile.BadZipFile, KeyError, ValueError, TypeError, EOFError, NotImplementedError) as error:
-        raise InputError(
-            f"{path} is cut off, damaged or no jgdn model ({error}). Copy it again, or train a new one."
-        ) from error
+    with _FILE.reading(path) as (manifest, archive):
+        if manifest["network"] not in _MODULES:
+            raise InputError(f"its network, {manifest['network']!r}, comes from a newer jgdn. Upgrade jgdn.")
+        recipe = Recipe.of(manifest["preset"], _MODULES[manifest["network"]], manifest["settings"])
+        names = {key: tuple(manifest["schema"][key]) for key in ("columns", "sensors", "time_columns")}
+        schema = Schema(**manifest["schema"] | names)
+        module, each = recipe.build(schema.sensors), np.zeros(len(schema.sensors))
+        config = dataclasses.replace(recipe.scoring, accept_after=manifest["accept_after"])
+
+        variables = jax.eval_shape(lambda: module.freeze(module.initialise(jax.random.key(0), len(each))))
+        blank = Scorer.uncalibrated(module, config, variables, Scaling(each, each, each), each == 0)
+        arrays = read_arrays(archive, _arrays(blank, each, np.zeros(0), each))
+        scorer = blank.replace(**{name: arrays.pop(name) for name in _SCORER})
+        history = [Epoch(**epoch) for epoch in manifest["history"]]
+        facts = {name: manifest[name] for name in ("best_epoch", "trained_on")}
+        return ModelContents(recipe, schema, scorer=scorer, history=history, **arrays, **facts)
 
 
-def _arrays(archive: zipfile.ZipFile) -> dict[str, Any]:
-    arrays = {}
-    for name in set(archive.namelist()) - {_MANIFEST}:
-        with archive.open(name) as member:
-            arrays[name.removesuffix(".npy")] = np.lib.format.read_array(member, allow_pickle=False)
-    return traverse_util.unflatten_dict(arrays, sep="/")
+_SCORER = ("variables", "scaling", "calibration", "alarm")
 
 
-def _contents(manifest: dict[str, Any], arrays: dict[str, Any]) -> ModelContents:
-    if manifest["network"] not in _MODULES:
-        raise InputError(f"its network, {manifest['network']!r}, comes from a newer jgdn. Upgrade jgdn.")
-    recipe = Recipe.of(manifest["preset"], _MODULES[manifest["network"]], manifest["settings"])
-    names = {key: tuple(manifest["schema"][key]) for key in ("columns", "sensors", "time_columns")}
-    schema = Schema(**manifest["schema"] | names)
-    module, sensors = recipe.build(schema.sensors), len(schema.sensors)
-    config = dataclasses.replace(recipe.scoring, accept_after=manifest["accept_after"])
-
-    variables = jax.eval_shape(lambda: module.freeze(module.initialise(jax.random.key(0), sensors)))
-    each = np.zeros(sensors)
-    needed = Scorer.uncalibrated(module, config, variables, Scaling(each, each, each), each == 0)
-    origin, normal_scores = arrays.pop("origin"), arrays.pop("normal_scores")
-    if jax.tree.map(np.shape, (each, serialization.to_state_dict(needed))) != jax.tree.map(np.shape, (origin, arrays)):
-        raise ValueError("its arrays do not fit its settings")
-    scorer, history = serialization.from_state_dict(needed, arrays), [Epoch(**epoch) for epoch in manifest["history"]]
-    return ModelContents(
-        recipe, schema, origin, scorer, normal_scores, history, manifest["best_epoch"], manifest["trained_on"]
-    )
+def _arrays(scorer: Scorer, origin: np.ndarray, normal_scores: np.ndarray, usual_silence: np.ndarray) -> dict[str, Any]:
+    arrays = {"origin": origin, "normal_scores": normal_scores, "usual_silence": usual_silence}
+    return arrays | {name: getattr(scorer, name) for name in _SCORER}

@@ -57,8 +57,8 @@ def from_official_gdn(
     held_out = hold_out(series, [len(series)], recipe.split.val_fraction)
 
     normal = TrainingData(schema, series.measured_from(origin), held_out, origin, scaling)
-    scorer, scores = calibrate(normal.scorer(recipe, recipe.build(names).freeze(variables)), normal, recipe)
-    return Detector(recipe, schema, origin, scorer, scores, [], 0, "imported from the official GDN")
+    calibrated = calibrate(normal.scorer(recipe, recipe.build(names).freeze(variables)), normal, recipe)
+    return Detector(recipe, schema, origin, *calibrated, [], 0, "imported from the official GDN")
 
 
 def _variables(state: Mapping[str, Array]) -> Variables:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from jaxtyping import Bool, Float
 
-from jgdn.scoring import Incident, NewNormal, find_incidents, find_new_normals
+from jgdn.scoring import Incident, NewNormal, Silence, find_incidents, find_new_normals
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -25,6 +25,7 @@ class Result:
     lag: int
     accept_after: int | None
     left_out: int
+    silences: list[Silence]
     score: Float[np.ndarray, " time"]
     alarm: Bool[np.ndarray, " time"]
     sensor_scores: Float[np.ndarray, "time sensor"]

@@ -2,6 +2,7 @@
 
 import dataclasses
 import logging
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import jax
@@ -36,7 +37,7 @@ class TrainingData(NamedTuple):
         return scoring.Scorer.uncalibrated(module, recipe.scoring, variables, self.scaling, self.series.scored)
 
 
-def read_training_data(data: Data | list[Data], recipe: Recipe) -> TrainingData:
+def read_training_data(data: Data | Sequence[Data], recipe: Recipe) -> TrainingData:
     schema, series, held_out = _read_and_split(data, recipe, None, recipe.split.val_fraction)
     reference = recipe.mining.shift_reference
     if reference and recipe.mining.max_median_shift is None:
@@ -62,7 +63,7 @@ def read_training_data(data: Data | list[Data], recipe: Recipe) -> TrainingData:
 
 
 def read_newer_data(
-    data: Data | list[Data],
+    data: Data | Sequence[Data],
     recipe: Recipe,
     schema: Schema,
     origin: Float[np.ndarray, " sensor"],
@@ -100,9 +101,11 @@ def training_windows(
 
 
 def _read_and_split(
-    data: Data | list[Data], recipe: Recipe, known: Schema | None, share: float
+    data: Data | Sequence[Data], recipe: Recipe, known: Schema | None, share: float
 ) -> tuple[Schema, Series, Bool[np.ndarray, " time"]]:
-    schema, runs = read_training_runs(data if isinstance(data, list | tuple) else [data], recipe.reading, known)
+    schema, runs = read_training_runs(
+        [data] if isinstance(data, str) or not isinstance(data, Sequence) else data, recipe.reading, known
+    )
     series = Series.join(runs)
     return schema, series, hold_out(series, [len(run) for run in runs], share)
 

@@ -1,7 +1,7 @@
 """Changing a trained model without starting over."""
 
 import dataclasses
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from jgdn.data import Data, ReadingConfig, SplitConfig
@@ -26,15 +26,15 @@ def with_alarms(model: ModelContents, settings: Mapping[str, Any]) -> ModelConte
     return dataclasses.replace(model, recipe=recipe, scorer=scorer)
 
 
-def recalibrated(model: ModelContents, data: Data | list[Data], settings: Mapping[str, Any]) -> ModelContents:
+def recalibrated(model: ModelContents, data: Data | Sequence[Data], settings: Mapping[str, Any]) -> ModelContents:
     recipe = _changed(model.recipe, {"exclude": ()} | dict(settings), _CALIBRATION)
     normal = read_newer_data(data, recipe, model.schema, model.origin, model.scorer.scaling, held_out_share=1)
-    scorer, scores = calibrate(normal.scorer(recipe, model.scorer.variables), normal, recipe)
-    return dataclasses.replace(model, recipe=recipe, scorer=scorer, normal_scores=scores)
+    calibrated = calibrate(normal.scorer(recipe, model.scorer.variables), normal, recipe)
+    return dataclasses.replace(model, recipe=recipe, **calibrated._asdict())
 
 
 def trained_further(
-    model: ModelContents, data: Data | list[Data], settings: Mapping[str, Any], progress: bool | None
+    model: ModelContents, data: Data | Sequence[Data], settings: Mapping[str, Any], progress: bool | None
 ) -> ModelContents:
     recipe = _changed(model.recipe, {"exclude": ()} | dict(settings), _TRAINING)
     normal = read_newer_data(data, recipe, model.schema, model.origin, model.scorer.scaling, recipe.split.val_fraction)

@@ -7,7 +7,9 @@ from jgdn.scoring.deviation import Calibration, calibrate_errors, combine, devia
 from jgdn.scoring.incidents import Incident, Suspect, find_incidents, rank_sensors
 from jgdn.scoring.new_normals import NewNormal, find_new_normals
 from jgdn.scoring.preprocessing import Chunk, Prepared, Scaling, fit_scaling, prepare, start_preprocessing
+from jgdn.scoring.relating import group_sensors, relate
 from jgdn.scoring.scorer import Scorer, Scores, ScoringState, score_chunk, start_scoring
+from jgdn.scoring.silence import Silence, find_silences, usual_silence
 from jgdn.scoring.thresholds import fit_alarm_rule
 
 __all__ = [
@@ -27,6 +29,7 @@ __all__ = [
     "Scores",
     "ScoringConfig",
     "ScoringState",
+    "Silence",
     "Suspect",
     "block_medians",
     "calibrate_errors",
@@ -34,14 +37,18 @@ __all__ = [
     "deviations",
     "find_incidents",
     "find_new_normals",
+    "find_silences",
     "fit_alarm_rule",
     "fit_scaling",
     "follow_alarms",
+    "group_sensors",
     "prepare",
     "rank_sensors",
+    "relate",
     "score_chunk",
     "start_blocks",
     "start_preprocessing",
     "start_scoring",
     "uncalibrated",
+    "usual_silence",
 ]

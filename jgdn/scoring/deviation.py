@@ -7,21 +7,24 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, ArrayLike, Bool, Float
 
+from jgdn.ops import Relations
 from jgdn.scoring.config import ScoringConfig
+from jgdn.scoring.relating import unrelated
 
 
 class Calibration(NamedTuple):
-    """The usual size and spread of each sensor's error, and which sensors are judged."""
+    """Each sensor's usual error and its spread, which sensors are judged, and what stands in for a silent one."""
 
     median: Float[ArrayLike, " sensor"]
     spread: Float[ArrayLike, " sensor"]
     scored: Bool[ArrayLike, " sensor"]
+    peers: Relations
 
 
 def uncalibrated(scored: Bool[np.ndarray, " sensor"]) -> Calibration:
     """Leaves errors as they are."""
     sensors = len(scored)
-    return Calibration(np.zeros(sensors, np.float32), np.ones(sensors, np.float32), scored)
+    return Calibration(np.zeros(sensors, np.float32), np.ones(sensors, np.float32), scored, unrelated(sensors))
 
 
 def calibrate_errors(
@@ -39,7 +42,7 @@ def calibrate_errors(
 
 def deviations(residuals: Float[Array, "row sensor"], calibration: Calibration) -> Float[Array, "row sensor"]:
     """(|residual| - median) / spread, and NaN where the residual is NaN or the sensor is not judged."""
-    median, spread, scored = (jnp.asarray(part)[None] for part in calibration)
+    median, spread, scored = (jnp.asarray(part)[None] for part in calibration[:3])
     return jnp.where(scored, (jnp.abs(residuals) - median) / spread, jnp.nan)
 
 

@@ -10,6 +10,7 @@ from flax import struct
 from jaxtyping import Array, ArrayLike, Bool, Float
 
 from jgdn import ops
+from jgdn.errors import InputError
 from jgdn.models import Forecaster, Variables
 from jgdn.scoring.alarms import AlarmRule, AlarmState, follow_alarms
 from jgdn.scoring.blocks import BlockState, block_medians, hold, start_blocks
@@ -35,6 +36,7 @@ from jgdn.scoring.preprocessing import (
     prepare,
     start_preprocessing,
 )
+from jgdn.scoring.silence import SilenceState, stand_in, start_silence
 
 # Until calibration has measured the plant.
 _ACCEPT_AFTER = 1000
@@ -50,6 +52,7 @@ class Scorer(struct.PyTreeNode):
     scaling: Scaling
     calibration: Calibration | Evidence
     alarm: AlarmRule
+    shelved: Bool[ArrayLike, " sensor"]
 
     @classmethod
     def uncalibrated(
@@ -62,7 +65,13 @@ class Scorer(struct.PyTreeNode):
     ) -> "Scorer":
         """It forecasts, but never alarms."""
         calibration = blank_evidence(scored) if config.rule == "evidence" else uncalibrated(scored)
-        return cls(module, config, variables, scaling, calibration, AlarmRule())
+        return cls(module, config, variables, scaling, calibration, AlarmRule(), np.zeros(len(scored), bool))
+
+    def shelving(self, shelved: Bool[np.ndarray, " sensor"]) -> "Scorer":
+        """These sensors count as missing."""
+        if not np.any(self.calibration.scored & ~shelved):
+            raise InputError("That shelves every sensor that is scored. Leave one to watch.")
+        return self.replace(shelved=shelved)
 
     @property
     def warm_up(self) -> int:
@@ -95,7 +104,7 @@ class ScoringState(NamedTuple):
     preprocessing: PreprocessingState
     window: Float[ArrayLike, "window sensor"]
     deviations: Float[ArrayLike, "recent sensor"]
-    evidence: EvidenceState | None
+    rule: EvidenceState | SilenceState
     held: dict[str, ArrayLike]
     alarm: AlarmState
 
@@ -105,9 +114,9 @@ def start_scoring(scorer: Scorer) -> ScoringState:
     past, recent = (
         np.zeros((rows, sensors), np.float32) for rows in (scorer.module.config.window, config.smoothing - 1)
     )
-    evidence = start_evidence(sensors) if config.rule == "evidence" else None
+    rule = start_evidence(sensors) if config.rule == "evidence" else start_silence(sensors, len(past))
     shapes: dict[str, tuple[int, ...]] = {"score": (), **dict.fromkeys(_PER_SENSOR, (sensors,))}
-    if evidence:
+    if config.rule == "evidence":
         shapes |= {"waived": (sensors,), "inputs": (2 * sensors,)} | {channel.name: (sensors,) for channel in CHANNELS}
     else:
         shapes |= {"residual": (sensors,)}
@@ -115,7 +124,7 @@ def start_scoring(scorer: Scorer) -> ScoringState:
         name: np.zeros(shape, np.float32) for name, shape in shapes.items() if config.block_rows > 1
     }
     blocks, preprocessing = start_blocks(config.block_rows, sensors), start_preprocessing(scorer.scaling)
-    return ScoringState(blocks, preprocessing, past, recent, evidence, held, AlarmState())
+    return ScoringState(blocks, preprocessing, past, recent, rule, held, AlarmState())
 
 
 def score_chunk(
@@ -126,6 +135,7 @@ def score_chunk(
     With block medians, a block's outputs appear at its last row and hold until the next block's.
     On a mapped axis, every device is given the whole chunk, forecasts a share of it, and returns all outputs.
     """
+    chunk = chunk._replace(observed=jnp.asarray(chunk.observed) & ~jnp.asarray(scorer.shelved)[None])
     block_state, blocks = block_medians(state.blocks, chunk)
     state, outputs = _score_rows(scorer, state._replace(blocks=block_state), blocks.chunk, axis_name)
     if held := state.held:
@@ -137,7 +147,7 @@ def score_chunk(
     alarms = follow_alarms(scorer.alarm, state.alarm, score)
     state = state._replace(alarm=jax.tree.map(functools.partial(last_row, count=chunk.count), state.alarm, alarms))
     alarm, accepted = jnp.asarray(alarms.on) & ~jnp.isnan(score), jnp.zeros(observed.shape, bool)
-    if state.evidence:
+    if "waived" in outputs:
         accepted = _accepted(outputs.pop("waived"), scorer.alarm) & ~alarm[:, None]
     return state, Scores(score, alarm, sensor_scores, observed, expected, accepted, outputs)
 
@@ -179,17 +189,19 @@ def _judge(
         return after, jnp.where(rows.age[:, None] >= len(past), forecast, jnp.nan)
 
     if isinstance(calibration, Calibration):
-        state, forecast = forecast_of(rows.values)
-        residual = jnp.where(rows.observed, rows.values - forecast, jnp.nan)
-        return state, deviations(residual, calibration), forecast, {"residual": residual}
-    assert state.evidence
+        assert isinstance(state.rule, SilenceState)
+        silence, values, judged = stand_in(calibration.peers, state.rule, rows, scorer.shelved, len(past))
+        state, forecast = forecast_of(values)
+        residual = jnp.where(judged, rows.values - forecast, jnp.nan)
+        return state._replace(rule=silence), deviations(residual, calibration), forecast, {"residual": residual}
+    assert isinstance(state.rule, EvidenceState)
     every = -(-(config.accept_after or _ACCEPT_AFTER) // (config.block_rows * SAMPLES_TO_ACCEPT))
-    mending, mended = mend(calibration, state.evidence.mending, rows, every, "isolation" not in config.without)
-    evidence = state.evidence._replace(mending=mending)
+    mending, mended = mend(calibration, state.rule.mending, rows, every, "isolation" not in config.without)
+    evidence = state.rule._replace(mending=mending)
     state, forecast = forecast_of(mended.values)
     evidence, weighed = weigh(calibration, evidence, rows, mended, forecast, every)
     outputs = weighed.measured | {"waived": weighed.waived}
-    return state._replace(evidence=evidence), weighed.evidence, weighed.expected, outputs
+    return state._replace(rule=evidence), weighed.evidence, weighed.expected, outputs
 
 
 @jax.named_scope("forecast")

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 from jaxtyping import Float, Int
-from scipy.ndimage import minimum_filter1d
 
 from jgdn.scoring.alarms import AlarmRule, AlarmState, follow_alarms
 from jgdn.scoring.config import AlarmConfig
@@ -46,6 +45,8 @@ def fit_alarm_rule(scores: Normal, config: AlarmConfig, rows_per_day: float | No
     days = len(scores) / rows_per_day if rows_per_day else math.inf
     most_alarms = (per_day or math.inf) * days
     most_rows = (share or math.inf) * len(scores)
+
+    from scipy.ndimage import minimum_filter1d
 
     sustained = minimum_filter1d(scores, config.shortest_alarm, origin=(config.shortest_alarm - 1) // 2, mode="nearest")
     trials: list[_Trial] = []

@@ -3,7 +3,7 @@
 import jax
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import jgdn
@@ -35,8 +35,8 @@ def outputs(result, rows=slice(None)):
 
 @pytest.fixture(scope="module", params=list(PRESETS))
 def fit(request):
-    def fit(data=TRAIN, **settings):
-        return jgdn.fit(data, request.param, **small_settings(request.param) | settings)
+    def fit(data=TRAIN, **changes):
+        return jgdn.fit(data, request.param, **small_settings(request.param) | changes)
 
     return fit
 
@@ -102,6 +102,41 @@ def test_any_split_into_chunks_gives_the_same_scores(detector, counts, start):
         first += count
     whole = score_series(detector.scorer, series, OUTPUTS)
     assert_close([*map(np.concatenate, zip(*pieces, strict=True))], [whole[name][:first] for name in OUTPUTS])
+
+
+@settings(max_examples=8)
+@given(seed=st.integers(0, 99), restarts=st.sets(st.integers(0, 199), max_size=3))
+def test_a_stream_with_restarts_equals_the_batch(detector, tmp_path_factory, seed, restarts):
+    chance, state = np.random.default_rng(seed), tmp_path_factory.mktemp("stream") / "state"
+    frame = plant(230, seed, ["offset"]).drop(range(gap := chance.integers(100), gap + 30))
+    frame.loc[(hole := chance.integers(200)) : hole + 25, "T1_SPEED"] = np.nan
+    frame[list(detector.sensors)] = frame[list(detector.sensors)].mask(chance.random((200, 6)) < 0.03)
+    rows, stream, ticks = frame.to_dict("records"), detector.stream(), []
+    for number, row in enumerate(rows):
+        if number in restarts:
+            stream.save(state)
+            stream = detector.stream(state)
+            assert all(stream.update(again).late for again in rows[:number][-5:])
+        ticks.append(stream.update(row))
+    batch = detector.score(frame)
+    assert_close([np.array([getattr(tick, name) for tick in ticks]) for name in OUTPUTS], outputs(batch), 2e-3)
+
+
+@pytest.mark.parametrize("sensor", ["T1_SPEED", "T1_LEVEL"])
+def test_a_shelved_sensor_is_mute_and_no_neighbour_alarms_in_its_place(detector, sensor):
+    calm = plant(900, seed=2)
+    broken = calm.assign(**{sensor: calm[sensor].where(calm.index < 200, 30_000)})
+    shelved = detector.score(broken, shelved=[sensor.lower()])
+    assert detector.score(broken).alarm[200:].mean() > 0.9
+    assert shelved.alarm.mean() <= detector.score(calm).alarm.mean() + 0.01
+    assert (shelved.silences, np.isnan(shelved.sensor_scores[:, detector.sensors.index(sensor)]).all()) == ([], True)
+
+
+def test_a_silent_sensor_is_reported_and_its_return_raises_no_alarm(detector):
+    calm = plant(900, seed=2)
+    result = detector.score(calm.assign(T1_SPEED=calm.T1_SPEED.mask((calm.index >= 300) & (calm.index < 470))))
+    assert result.silences == [scoring.Silence("T1_SPEED", 300, 469)]
+    assert not (result.alarm & ~detector.score(calm).alarm)[400:].any()
 
 
 def test_other_epochs_seeds_and_file_lengths_compile_nothing(fit, detector):

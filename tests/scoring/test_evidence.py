@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from jgdn import ops
-from jgdn.scoring import Prepared, ScoringConfig, evidence
+from jgdn.scoring import Prepared, ScoringConfig, evidence, group_sensors
 from jgdn.scoring.evidence.averages import averages
 from jgdn.scoring.evidence.drift import SAMPLES, follow_drift, start_drift
 from jgdn.scoring.evidence.instruments import start_instruments, watch_instruments
@@ -67,7 +67,7 @@ def test_in_a_large_plant_related_sensors_share_a_group_and_predict_each_other()
     chance = np.random.default_rng(0)
     unit = chance.permutation(258) % 3
     readings = (chance.normal(size=(600, 3))[:, unit] + 0.1 * chance.normal(size=(600, 258))).astype(np.float32)
-    groups = evidence.group_sensors(readings)
+    groups = group_sensors(readings)
     assert sorted(groups[groups < 258]) == list(range(258))
     assert [len(set(unit[group[group < 258]])) for group in groups] == [1, 1, 1]
 
@@ -81,7 +81,7 @@ def test_in_a_large_plant_related_sensors_share_a_group_and_predict_each_other()
 
 @given(sensors=st.integers(120, 420), seed=SEEDS)
 def test_every_sensor_is_in_one_group(sensors, seed):
-    groups = evidence.group_sensors(np.random.default_rng(seed).normal(size=(12, sensors)))
+    groups = group_sensors(np.random.default_rng(seed).normal(size=(12, sensors)))
     assert sorted(groups[groups < sensors]) == list(range(sensors))
 
 

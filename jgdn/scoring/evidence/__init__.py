@@ -2,7 +2,7 @@
 
 from jgdn.scoring.evidence.calibration import CHANNELS, Evidence, blank_evidence
 from jgdn.scoring.evidence.drift import SAMPLES_TO_ACCEPT
-from jgdn.scoring.evidence.fitting import acceptance_rows, fit_channels, fit_relations, group_sensors, with_instruments
+from jgdn.scoring.evidence.fitting import acceptance_rows, fit_channels, fit_relations, with_instruments
 from jgdn.scoring.evidence.mending import mend
 from jgdn.scoring.evidence.weighing import EvidenceState, start_evidence, weigh
 
@@ -15,7 +15,6 @@ __all__ = [
     "blank_evidence",
     "fit_channels",
     "fit_relations",
-    "group_sensors",
     "mend",
     "start_evidence",
     "weigh",

@@ -6,6 +6,7 @@ import numpy as np
 from jaxtyping import ArrayLike, Bool, Float, Int
 
 from jgdn.ops import Relations
+from jgdn.scoring.relating import unrelated
 
 
 class Channel(NamedTuple):
@@ -28,7 +29,6 @@ CHANNELS = (
     Channel("level", 16, 0.6),
     Channel("frozen", 1, 2.0),
 )
-_LARGEST_GROUP, _MEAN_GROUP = 128, 100
 
 
 class Evidence(NamedTuple):
@@ -51,24 +51,8 @@ class Evidence(NamedTuple):
     memory: Int[ArrayLike, "channel sensor"]
 
 
-def group_shape(sensors: int) -> tuple[int, int]:
-    """Several groups have room to spare, so that they can part where the plant does."""
-    return (1, sensors) if sensors <= _LARGEST_GROUP else (-(-sensors // _MEAN_GROUP), _LARGEST_GROUP)
-
-
 def blank_evidence(scored: Bool[np.ndarray, " sensor"]) -> Evidence:
     """Of the right shape, but it mends no reading and finds no evidence."""
-    sensors = len(scored)
-    groups, members = group_shape(sensors)
-
-    def unrelated(size: int) -> Relations:
-        ones = np.ones((groups, size), np.float32)
-        return Relations(0 * ones.astype(np.int32), 0 * ones, ones, np.zeros((groups, size, size), np.float32))
-
-    level, never, ones = (
-        np.zeros(sensors, np.float32),
-        np.full(sensors, np.inf, np.float32),
-        np.ones((len(CHANNELS), sensors), np.float32),
-    )
-    relations = unrelated(members), unrelated(2 * members)
-    return Evidence(scored, *relations, level, -never, never, never, np.inf * ones, 0 * ones, 0 * ones.astype(np.int32))
+    zeros = np.zeros((len(CHANNELS), len(scored)), np.float32)
+    never, relations = zeros[0] + np.inf, (unrelated(len(scored)), unrelated(len(scored), columns_each=2))
+    return Evidence(scored, *relations, zeros[0], -never, never, never, zeros + np.inf, zeros, zeros.astype(np.int32))

@@ -4,18 +4,14 @@ import math
 
 import numpy as np
 from jaxtyping import Bool, Float, Int
-from scipy.cluster import hierarchy
-from scipy.spatial.distance import squareform
 
-from jgdn.ops import Relations
 from jgdn.scoring.config import ScoringConfig
-from jgdn.scoring.evidence.calibration import CHANNELS, Evidence, group_shape
+from jgdn.scoring.evidence.calibration import CHANNELS, Evidence
 from jgdn.scoring.evidence.drift import SAMPLES
+from jgdn.scoring.relating import relate
 
 Fold = Int[np.ndarray, " row"]
 
-# In squared training ranges: no relation between sensors is trusted to more than 1% of a range.
-_RIDGE = 1e-4
 _DISTRUST_OF_WANDER = 10
 _LONGEST_ACCEPTANCE, _SHORTEST_ACCEPTANCE, _LEAST_ACCEPTANCE_SECONDS = 1200, 200, 600
 _TRIMMED = 0.99
@@ -31,28 +27,6 @@ def acceptance_rows(values: Float[np.ndarray, "row sensor"], fold: Fold, row_sec
     return math.ceil(max(rows, _LEAST_ACCEPTANCE_SECONDS / row_seconds if row_seconds else 0))
 
 
-def group_sensors(values: Float[np.ndarray, "row sensor"]) -> Int[np.ndarray, "group member"]:
-    """Groups in which correlated sensors stay together, padded with the number of sensors."""
-    sensors = values.shape[1]
-    groups, members = group_shape(sensors)
-    if groups == 1:
-        return np.arange(sensors)[None]
-    centred = values - values.mean(0)
-    unit = centred / np.maximum(np.linalg.norm(centred, axis=0), 1e-12)
-    tree = hierarchy.linkage(squareform((1 - np.abs(unit.T @ unit)).clip(0), checks=False), "average")
-    order = hierarchy.leaves_list(tree)
-    # How far the sensors up to each place in that order are from those after it. The end is the best place to part.
-    apart = np.append(squareform(hierarchy.cophenet(tree))[order[:-1], order[1:]], np.inf)
-
-    table, first = np.full((groups, members), sensors), 0
-    for group in range(groups):
-        least = max(sensors - first - (groups - group - 1) * members, members // 2)
-        choices = apart[min(first + least, sensors) - 1 : first + members]
-        end = min(first + least, sensors) + int(choices.argmax())
-        table[group, : end - first], first = order[first:end], end
-    return table
-
-
 def fit_relations(
     evidence: Evidence,
     inputs: Float[np.ndarray, "row input"],
@@ -65,23 +39,11 @@ def fit_relations(
     readings = np.where(groups < sensors, groups, 2 * sensors)
     members = np.concatenate([readings, readings + sensors], axis=1)
     wander = _wander(inputs, fold, 1e-9) * ("wander" not in config.without)
-    mean, ridge = inputs.mean(0, np.float64), _RIDGE + _DISTRUST_OF_WANDER * wander**2 * inputs.var(0)
-
-    covariances = []
-    for group in members:
-        columns, real = group.clip(max=2 * sensors - 1), group < 2 * sensors
-        centred = (inputs[:, columns] - mean[columns]) * real
-        covariances.append(centred.T @ centred / len(centred) + np.diag(ridge[columns]))
-    covariance, means = np.array(covariances), mean.take(members, mode="clip")
-
-    def relations(size: int) -> Relations:
-        precision = np.linalg.inv(covariance[:, :size, :size])
-        scale = np.sqrt(np.diagonal(precision, axis1=1, axis2=2))
-        parts = means[:, :size], scale, precision / scale[:, :, None] / scale[:, None]
-        return Relations(members[:, :size].astype(np.int32), *(part.astype(np.float32) for part in parts))
-
-    size, level = groups.shape[1], mean[:sensors].astype(np.float32)
-    return evidence._replace(peers=relations(size), forecasts=relations(2 * size), level=level)
+    distrust = _DISTRUST_OF_WANDER * wander**2 * inputs.var(0)
+    peers, forecasts = relate(inputs[:, :sensors], groups, distrust[:sensors]), relate(inputs, members, distrust)
+    return evidence._replace(
+        peers=peers, forecasts=forecasts, level=inputs[:, :sensors].mean(0, np.float64).astype(np.float32)
+    )
 
 
 def with_instruments(

@@ -1,0 +1,42 @@
+"""Lines of delimited text that come one at a time, a header first."""
+
+import csv
+
+from jgdn.data.numbers import looks_numeric
+from jgdn.data.table import numbered
+from jgdn.errors import InputError
+
+_SEPARATORS = "\t;|,"
+
+
+class Lines:
+    """`names` is None until the header has come. Titles above it, and empty lines, are passed over."""
+
+    def __init__(self, columns: tuple[str, ...]) -> None:
+        self._columns, self._separator = columns, ","
+        self.names: list[str] | None = None
+
+    def split(self, line: str) -> list[str] | None:
+        """The cells of a row of data, and None for any other line."""
+        if not line.strip(_SEPARATORS + " \r\n"):
+            return None
+        if self.names is not None:
+            return _cells(line, self._separator)
+        spaced = 1 < len(self._columns) <= len(line.split()) and set(line).isdisjoint(_SEPARATORS)
+        self._separator = " " if spaced else max(_SEPARATORS, key=lambda separator: len(_cells(line, separator)))
+        cells = _cells(line, self._separator)
+        if sum(map(bool, cells)) == 1 and len(self._columns) > 1:
+            return None
+        if all(map(looks_numeric, cells)) and not set(cells) <= {*self._columns, *numbered(len(cells))}:
+            self.names = numbered(len(cells))
+            return cells
+        self.names = cells
+        return None
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    try:
+        row = next(csv.reader([line.strip(" \r\n")], delimiter=separator, skipinitialspace=True))
+    except csv.Error as error:
+        raise InputError(f"The line cannot be split into fields: {error}. Correct or remove it.") from error
+    return [cell.strip() for cell in row]
