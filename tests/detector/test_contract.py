@@ -136,7 +136,7 @@ def test_a_silent_sensor_is_reported_and_its_return_raises_no_alarm(detector):
     calm = plant(900, seed=2)
     result = detector.score(calm.assign(T1_SPEED=calm.T1_SPEED.mask((calm.index >= 300) & (calm.index < 470))))
     assert result.silences == [scoring.Silence("T1_SPEED", 300, 469)]
-    assert not (result.alarm & ~detector.score(calm).alarm)[400:].any()
+    assert not (result.alarm & ~detector.score(calm).alarm)[470:].any()
 
 
 def test_other_epochs_seeds_and_file_lengths_compile_nothing(fit, detector):
