@@ -32,6 +32,7 @@ def train_as_in_paper(name: str) -> None:
         seed: training.Seed = None,
         assignments: Assignments = None,
         config: training.Config = None,
+        checkpoints: training.Checkpoints = None,
         variant: Annotated[str | None, Option(metavar="NAME", help="The release, where there are several.")] = None,
         medians: Annotated[bool, Option(help="GDN's ten-second medians, less the first six hours.")] = True,
         simulate: Annotated[bool, Option("--simulate", help="Run on generated files, in place of a folder.")] = False,
@@ -43,6 +44,7 @@ def train_as_in_paper(name: str) -> None:
         _check_source(name, folder, simulate, size)
         for destination in [output] if output else [Path(f"{name}.jgdn"), _SIMULATED_MODEL]:
             check_destination(destination, folders.data_files(list(filter(None, [folder, config]))))
+            training.check_checkpoints(checkpoints, destination)
         given = {"preset": "gdn"} | training.given_settings(preset, seed, assignments, config)
         chosen = gdn_sizes(name, str(given["preset"])) | given
         # A wrong setting is refused before minutes of reading.
@@ -51,7 +53,8 @@ def train_as_in_paper(name: str) -> None:
 
         dataset = _load(name, folder, variant, medians, size)
         output = output or (_SIMULATED_MODEL if dataset.simulated else Path(f"{name}.jgdn"))
-        detector = training.train_and_save(dataset.train, training.recipe_of({**dataset.settings, **chosen}), output)
+        recipe = training.recipe_of({**dataset.settings, **chosen})
+        detector = training.train_and_save(dataset.train, recipe, output, checkpoints)
         _show_figures(detector, dataset)
 
     run(app)

@@ -20,13 +20,16 @@ def train(
     assignments: Assignments = None,
     config: training.Config = None,
     series: folders.Series = None,
+    checkpoints: training.Checkpoints = None,
 ) -> None:
     """Learn what is normal, and write a model."""
     check_destination(output, [*folders.data_files(data), *filter(None, [config])])
+    training.check_checkpoints(checkpoints, output)
     settings = training.given_settings(preset, seed, assignments, config)
     recipe = training.recipe_of(settings)
     if folders.is_folder(data, series):
         dataset = folders.dataset_in(data[0], series)
-        training.train_and_save(dataset.train, training.recipe_of({**dataset.settings, **settings}), output)
+        recipe = training.recipe_of({**dataset.settings, **settings})
+        training.train_and_save(dataset.train, recipe, output, checkpoints)
     else:
-        training.train_and_save(data, recipe, output)
+        training.train_and_save(data, recipe, output, checkpoints)

@@ -21,6 +21,13 @@ OUTPUT = Option("--output", "-o", metavar="MODEL", help="The model file to write
 Preset = Annotated[str | None, Option(metavar="NAME", help="default, gdn, gdn-official, conv-gdn or pgat-bigru-nra.")]
 Seed = Annotated[int | None, Option(metavar="N", help="The same seed gives the same model. 0 if not given.")]
 Config = Annotated[Path | None, Option(metavar="FILE.toml", help="Settings; options override them.")]
+Checkpoints = Annotated[Path | None, Option(metavar="DIR", help="Save training here. The same command again resumes.")]
+
+
+def check_checkpoints(folder: Path | None, output: Path) -> None:
+    """Refuse, before any long work, a folder that would stand where the model is to go."""
+    if folder and folder.resolve().is_relative_to(output.resolve()):
+        raise InputError(f"{output} cannot be both the model and a folder for checkpoints. Give them different names.")
 
 
 def given_settings(
@@ -46,11 +53,13 @@ def recipe_of(settings: dict[str, Any]) -> "Recipe":
     return Recipe.from_preset(str(settings.get("preset", "default")), others)
 
 
-def train_and_save(runs: Sequence["Data"], recipe: "Recipe", output: Path) -> "Detector":
+def train_and_save(
+    runs: Sequence["Data"], recipe: "Recipe", output: Path, checkpoints: Path | None = None
+) -> "Detector":
     from jgdn.detector import fit_recipe
     from jgdn.training import is_first_host
 
-    detector = fit_recipe(list(runs), recipe, progress=True)
+    detector = fit_recipe(list(runs), recipe, progress=True, checkpoints=checkpoints)
     detector.save(output)
     if not is_first_host():
         return detector

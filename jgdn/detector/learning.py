@@ -2,19 +2,27 @@
 
 import logging
 
+import numpy as np
+from jaxtyping import Int
+
 from jgdn import training
 from jgdn.detector.calibrating import calibrate
 from jgdn.detector.model_file import ModelContents
 from jgdn.detector.presets import Recipe
 from jgdn.detector.progress import epoch_progress
 from jgdn.detector.training_data import TrainingData, training_windows
+from jgdn.files import PathLike
 from jgdn.models import Variables
 
 _log = logging.getLogger(__name__)
 
 
 def learn(
-    normal: TrainingData, recipes: list[Recipe], progress: bool | None, initial: Variables | None = None
+    normal: TrainingData,
+    recipes: list[Recipe],
+    progress: bool | None,
+    initial: Variables | None = None,
+    checkpoints: PathLike | None = None,
 ) -> list[ModelContents]:
     """The recipes differ in their seeds alone. Training goes on from `initial`, where that is given."""
     recipe, seeds = recipes[0], [recipe.training.seed for recipe in recipes]
@@ -24,7 +32,11 @@ def learn(
     notes = member.review(sensors)
     scorer = normal.scorer(recipe, {})
     series, train_ends, validation_ends = training_windows(normal, scorer, recipe)
-    training.require_same_on_all_hosts((series, train_ends, validation_ends), recipe.settings | {"seed": seeds})
+    shared = recipe.settings | {"seed": seeds, "checkpoints": checkpoints is not None}
+    training.require_same_on_all_hosts((series, train_ends, validation_ends), shared)
+    saving = None
+    if checkpoints is not None:
+        saving = training.Checkpoints(checkpoints, _identity(normal, recipe, seeds, train_ends, validation_ends))
 
     devices = training.place_training(member, sensors, recipe.training, len(seeds)).describe()
     models = len(seeds) * recipe.training.ensemble
@@ -40,7 +52,15 @@ def learn(
         _log.warning(note)
     with epoch_progress(headline, recipe.training.epochs, progress if training.is_first_host() else False) as on_epoch:
         runs = training.train_many(
-            member, series, train_ends, validation_ends, seeds, recipe.training, on_epoch=on_epoch, initial=initial
+            member,
+            series,
+            train_ends,
+            validation_ends,
+            seeds,
+            recipe.training,
+            on_epoch=on_epoch,
+            initial=initial,
+            checkpoints=saving,
         )
     return [
         ModelContents(
@@ -54,3 +74,20 @@ def learn(
         )
         for own, run in zip(recipes, runs, strict=True)
     ]
+
+
+def _identity(
+    normal: TrainingData, recipe: Recipe, seeds: list[int], *ends: Int[np.ndarray, " _"]
+) -> training.Identity:
+    """All that the weights depend on. Devices, calibration and alarms are free, and training judges when to stop."""
+    settings = {"network": recipe.network, "seed": seeds if len(seeds) > 1 else seeds[0]}
+    settings |= {name: recipe.settings[name] for name in ("batch_size", "ensemble", "block_rows")}
+    # Of the readings as they came, since another device may round the scaled ones otherwise.
+    series = normal.series
+    readings = np.where(series.observed, series.values, 0), series.observed, series.starts, series.scored
+    windows = [part.astype(np.int64) for part in ends]
+    data = {"sensors": normal.schema.sensors, "rows": len(series)}
+    data |= {"checksum of readings": training.checksum(readings), "checksum of windows": training.checksum(windows)}
+    # Smoothing lengthens the warm-up, which validation leaves out.
+    reading = vars(recipe.reading) | vars(recipe.mining) | {"smoothing": recipe.scoring.smoothing}
+    return training.Identity(settings | vars(recipe.model) | vars(recipe.split), data, reading)

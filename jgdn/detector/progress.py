@@ -21,7 +21,7 @@ def epoch_progress(headline: str, epochs: int, show: bool | None) -> Iterator[Ca
     columns = progress.BarColumn(20), progress.MofNCompleteColumn(), progress.TimeElapsedColumn()
     with progress.Progress("epoch", *columns, "{task.description}", console=console, refresh_per_second=4) as bar:
         task = bar.add_task("compiling", total=epochs)
-        yield lambda epoch: bar.update(task, advance=1, description=_figures(epoch))
+        yield lambda epoch: bar.update(task, completed=epoch.epoch, description=_figures(epoch))
 
 
 def _figures(epoch: Epoch) -> str:

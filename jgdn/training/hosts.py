@@ -2,11 +2,13 @@
 
 import json
 import zlib
+from collections.abc import Sequence
 from typing import Any
 
 import jax
 import numpy as np
 from jax.experimental import multihost_utils
+from jaxtyping import UInt
 
 from jgdn.errors import InputError
 
@@ -43,14 +45,24 @@ def is_first_host() -> bool:
     return jax.process_index() == 0
 
 
+def from_each_host(numbers: Sequence[int]) -> UInt[np.ndarray, "host number"]:
+    """Every host's numbers, on every host. It returns once all have called it."""
+    own = np.array(numbers, np.uint32)
+    return multihost_utils.process_allgather(own) if jax.process_count() > 1 else own[None]
+
+
+def checksum(arrays: Any) -> int:
+    total = 0
+    for part in jax.tree.leaves(arrays):
+        total = zlib.crc32(np.ascontiguousarray(part).reshape(-1).view(np.uint8).data, total)
+    return total
+
+
 def require_same_on_all_hosts(arrays: Any, settings: dict[str, Any]) -> None:
     """Hosts that disagree would train on a mixture, or wait for each other for ever."""
     if jax.process_count() == 1:
         return
-    data = 0
-    for part in jax.tree.leaves(arrays):
-        data = zlib.crc32(np.ascontiguousarray(part).data, data)
-    sums = multihost_utils.process_allgather(np.array([zlib.crc32(json.dumps(settings).encode()), data], np.uint32))
+    sums = from_each_host([zlib.crc32(json.dumps(settings).encode()), checksum(arrays)])
     for name, column in zip(("settings", "data"), sums.T, strict=True):
         if len(others := np.flatnonzero(column != column[0])):
             raise InputError(f"Host {others[0]} has other {name} than host 0. Give every host the same.")
