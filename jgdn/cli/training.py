@@ -1,6 +1,7 @@
 """What `jgdn train` and the training scripts share: their options, and the way from data to a saved model."""
 
 import os
+import sys
 import tomllib
 from collections.abc import Sequence
 from pathlib import Path
@@ -59,6 +60,8 @@ def train_and_save(
     from jgdn.detector import fit_recipe
     from jgdn.training import is_first_host
 
+    if checkpoints:
+        sys.unraisablehook = _unless_abandoned
     detector = fit_recipe(list(runs), recipe, progress=True, checkpoints=checkpoints)
     detector.save(output)
     if not is_first_host():
@@ -69,6 +72,12 @@ def train_and_save(
         f"validation loss {best.validation_loss:.3g}, threshold {detector.threshold:.4g}."
     )
     return detector
+
+
+def _unless_abandoned(failure: "sys.UnraisableHookArgs") -> None:
+    """After one write fails, Orbax abandons the others, and each would print a traceback beside our message."""
+    if str(failure.exc_value) != "Event loop is closed":
+        sys.__unraisablehook__(failure)
 
 
 def _read_config(path: Path | None) -> dict[str, Any]:

@@ -24,7 +24,9 @@ def finished(tmp_path_factory):
 
 
 def test_the_same_command_resumes_after_sigterm_to_the_unbroken_model(tmp_path, monkeypatch, capsys):
+    unbroken = small_detector()
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "unraisablehook", sys.unraisablehook)
     plant().to_parquet("train.parquet")
     options = [f"--set={name}={value}" for name, value in small_settings().items()]
     command = ["jgdn", "train", "train.parquet", "-o", "m.jgdn", "--preset=gdn", "--checkpoints=a/b", *options]
@@ -38,7 +40,7 @@ def test_the_same_command_resumes_after_sigterm_to_the_unbroken_model(tmp_path, 
     with pytest.raises(SystemExit, match="0"):
         main()
     assert "Resuming after epoch 2" in capsys.readouterr().err
-    resumed, unbroken = jgdn.load("m.jgdn"), small_detector()
+    resumed = jgdn.load("m.jgdn")
     assert_same(resumed.scorer, unbroken.scorer)
     assert [epoch[:3] for epoch in resumed.history] == [epoch[:3] for epoch in unbroken.history]
 
