@@ -32,6 +32,7 @@ def claim(folder: Path) -> Iterator[Path | None]:
                 stack.enter_context(filelock.FileLock(folder / _LOCK, blocking=False))
             except filelock.Timeout:
                 raise InputError(f"Another training is using {folder}. Stop it, or name another folder.") from None
+            _discard(folder / _DRAFT)
         _wait_for_hosts()
         saved = _saved(folder) if folder.is_dir() else {}
         seen = from_each_host([(folder / _LOCK).exists(), max(saved, default=0)])
@@ -48,7 +49,6 @@ def replace_latest(folder: Path, epoch: int) -> Iterator[Path]:
     draft = folder / _DRAFT
     try:
         if is_first_host():
-            _discard(draft)
             draft.mkdir()
         _wait_for_hosts()
         yield draft

@@ -10,6 +10,7 @@ from flax import linen as nn
 
 from jgdn import training
 from jgdn.models import Forecaster, ModelConfig
+from jgdn.training import resuming
 
 
 class Noisy(Forecaster):
@@ -36,7 +37,14 @@ def train(folder=None, on_epoch=lambda epoch: None, optimizer=OPTIMIZER, **setti
     return run.variables, [epoch[:3] for epoch in run.history], run.best_epoch
 
 
+def restore_and_compare(keeper, path, like, restore=resuming.Keeper.restore):
+    state, members = restore(keeper, path, like)
+    np.testing.assert_equal(resuming._by_name(keeper._fetch(state)), resuming.read_checkpoint(path)[1])
+    return state, members
+
+
 if __name__ == "__main__":
+    resuming.Keeper.restore = restore_and_compare
     settings, *hosts = map(json.loads, sys.argv[1:])
     if hosts:
         training.join_hosts(*hosts)

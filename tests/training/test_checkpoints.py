@@ -111,6 +111,8 @@ def test_a_second_training_on_one_folder_is_refused(folder):
     assert_same(train(folder, intrude, epochs=4), train(epochs=4))
 
 
+# Orbax abandons its other writes.
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")
 def test_a_full_disk_leaves_the_earlier_checkpoint_whole(folder, monkeypatch):
     def write_to_full_disk(*arguments, write=resuming.write_checkpoint):
         limits = resource.getrlimit(resource.RLIMIT_FSIZE)
