@@ -9,6 +9,7 @@ from jaxtyping import Shaped
 from jgdn.data import PER_FILE, Data, Reading, ReadingConfig, read_by_schema
 from jgdn.detector import updating
 from jgdn.detector.chunks import score_series
+from jgdn.detector.exporting import write_export
 from jgdn.detector.model_file import ModelContents, read_model, write_model
 from jgdn.detector.result import Result
 from jgdn.errors import listing
@@ -107,6 +108,10 @@ class Detector(ModelContents):
         rows = np.arange(reading.length) if rows is None else rows
         whole[np.ix_(*(rows, np.isin(columns, self.sensors))[: part.ndim])] = part
         return whole
+
+    def export(self, path: PathLike, rows: int | None = None) -> None:
+        """Write the scoring function with its weights, for a server that has only JAX. It takes `rows` at a time."""
+        write_export(self, path, rows)
 
 
 def load(path: PathLike) -> Detector:
