@@ -1,6 +1,7 @@
 """What `jgdn train` and the training scripts share: their options, and the way from data to a saved model."""
 
 import os
+import sys
 import tomllib
 from collections.abc import Sequence
 from pathlib import Path
@@ -21,6 +22,13 @@ OUTPUT = Option("--output", "-o", metavar="MODEL", help="The model file to write
 Preset = Annotated[str | None, Option(metavar="NAME", help="default, gdn, gdn-official, conv-gdn or pgat-bigru-nra.")]
 Seed = Annotated[int | None, Option(metavar="N", help="The same seed gives the same model. 0 if not given.")]
 Config = Annotated[Path | None, Option(metavar="FILE.toml", help="Settings; options override them.")]
+Checkpoints = Annotated[Path | None, Option(metavar="DIR", help="Save training here. The same command again resumes.")]
+
+
+def check_checkpoints(folder: Path | None, output: Path) -> None:
+    """Refuse, before any long work, a folder that would stand where the model is to go."""
+    if folder and folder.resolve().is_relative_to(output.resolve()):
+        raise InputError(f"{output} cannot be both the model and a folder for checkpoints. Give them different names.")
 
 
 def given_settings(
@@ -46,11 +54,15 @@ def recipe_of(settings: dict[str, Any]) -> "Recipe":
     return Recipe.from_preset(str(settings.get("preset", "default")), others)
 
 
-def train_and_save(runs: Sequence["Data"], recipe: "Recipe", output: Path) -> "Detector":
+def train_and_save(
+    runs: Sequence["Data"], recipe: "Recipe", output: Path, checkpoints: Path | None = None
+) -> "Detector":
     from jgdn.detector import fit_recipe
     from jgdn.training import is_first_host
 
-    detector = fit_recipe(list(runs), recipe, progress=True)
+    if checkpoints:
+        sys.unraisablehook = _unless_abandoned
+    detector = fit_recipe(list(runs), recipe, progress=True, checkpoints=checkpoints)
     detector.save(output)
     if not is_first_host():
         return detector
@@ -60,6 +72,12 @@ def train_and_save(runs: Sequence["Data"], recipe: "Recipe", output: Path) -> "D
         f"validation loss {best.validation_loss:.3g}, threshold {detector.threshold:.4g}."
     )
     return detector
+
+
+def _unless_abandoned(failure: "sys.UnraisableHookArgs") -> None:
+    """After one write fails, Orbax abandons the others, and each would print a traceback beside our message."""
+    if str(failure.exc_value) != "Event loop is closed":
+        sys.__unraisablehook__(failure)
 
 
 def _read_config(path: Path | None) -> dict[str, Any]:
