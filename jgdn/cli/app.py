@@ -7,6 +7,7 @@ from jgdn.cli.demo import demo
 from jgdn.cli.detect import detect
 from jgdn.cli.evaluate import evaluate
 from jgdn.cli.experiment import experiment
+from jgdn.cli.export import export
 from jgdn.cli.inspect import inspect
 from jgdn.cli.running import run
 from jgdn.cli.train import train
@@ -19,7 +20,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (demo, train, update, detect, watch, inspect, evaluate, experiment, bench):
+for command in (demo, train, update, detect, watch, inspect, export, evaluate, experiment, bench):
     app.command()(command)
 
 

@@ -1,5 +1,7 @@
 """What every preset must do."""
 
+from pathlib import Path
+
 import jax
 import numpy as np
 import pytest
@@ -77,6 +79,14 @@ def test_save_and_load_keep_everything(detector, tmp_path):
     assert_same(outputs(loaded.score(TEST)), outputs(detector.score(TEST)))
     for name in ("recipe", "schema", "history", "best_epoch", "trained_on"):
         assert getattr(loaded, name) == getattr(detector, name)
+
+
+def test_a_model_and_a_stream_state_of_format_1_go_on_as_they_were_saved(detector):
+    folder, rows = Path(__file__).parents[1] / "fixtures/format-1", plant(300, 7, ["offset"])
+    stored = jgdn.load(folder / f"{detector.recipe.preset}.jgdn")
+    stream = stored.stream(folder / f"{detector.recipe.preset}.state")
+    scores = [stream.update(row).score for row in rows[140:].to_dict("records")]
+    assert_close(np.array(scores), np.load(folder / "later-scores.npz")[detector.recipe.preset], 2e-3)
 
 
 @given(rows=st.integers(1, len(TEST)) | st.integers(1, 20))

@@ -93,7 +93,7 @@ def test_an_ensemble_trains_and_scores_alike_however_it_is_spread():
 
 
 def launch(folder, coordinator, host, data, **settings):
-    options = [f"--set={name}={value}" for name, value in (small_settings() | settings).items()]
+    options = [f"--set={name}={value}" for name, value in (small_settings() | {"preset": "gdn"} | settings).items()]
     place = "--coordinator", coordinator, "--hosts", 2, "--host", host, "--timeout", 20
     return start(ROOT / "scripts/train_on_hosts.py", *place, data, "-o", folder / f"{host}.jgdn", *options, devices=1)
 
