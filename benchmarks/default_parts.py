@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
+import jax
 import numpy as np
 
 import jgdn
@@ -32,17 +33,19 @@ def simulated(plant: int) -> Dataset:
     return Dataset("simulated", [simulate(12_000, 24, plant=plant).to_frame()], runs)
 
 
-def detectors(dataset: Dataset) -> Iterator[tuple[str, jgdn.Detector]]:
+def detectors(dataset: Dataset, retrain: bool) -> Iterator[tuple[str, jgdn.Detector]]:
     whole = jgdn.fit([*dataset.train])
     yield "`default`", whole
     for part in typing.get_args(Part):
         yield f"without `{part}`", whole.recalibrated(dataset.train, without=part)
     yield "no hysteresis", whole.with_alarms(hysteresis=0)
-    for name, settings in ADDITIONS.items():
+    for name, settings in ADDITIONS.items() if retrain else ():
         yield f"with {name}", jgdn.fit([*dataset.train], **settings)
 
 
 def cell(runs: list[Figures], pooled: bool) -> str:
+    if not runs:
+        return "not run"
     hits, false, anomalous, normal = np.sum(
         [(run.true_positives, run.false_positives, run.anomalous_rows, run.normal_rows) for run in runs], axis=0
     )
@@ -57,16 +60,19 @@ def main(folder: Path) -> None:
     sets["simulated"] = [simulated(plant) for plant in range(3)]
     table: dict[str, dict[str, list[Figures]]] = defaultdict(lambda: defaultdict(list))
     for name, series in sets.items():
-        for dataset in series:
+        for number, dataset in enumerate(series):
+            # Compiled code takes memory maps, of which a process has a limited number.
+            if name == "smd" or number % 8 == 0:
+                jax.clear_caches()
             print(dataset.name, file=sys.stderr)
-            for row, detector in detectors(dataset):
+            for row, detector in detectors(dataset, retrain=name != "smd"):
                 # BATADAL's second test file is kept out of every choice of design.
                 for run in dataset.test[: 1 if name == "batadal" else None]:
                     result = detector.score(run.readings)
                     table[row][name].append(measure(run.labels, result.score, result.alarm))
     print("| | " + " | ".join(sets) + " |\n|---" + "|---" * len(sets) + "|")
     for row, cells in table.items():
-        print(f"| {row} | " + " | ".join(cell(runs, name == "skab") for name, runs in cells.items()) + " |")
+        print(f"| {row} | " + " | ".join(cell(cells[name], name == "skab") for name in sets) + " |")
 
 
 if __name__ == "__main__":

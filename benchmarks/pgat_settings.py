@@ -51,5 +51,6 @@ if __name__ == "__main__":
     train = load_dataset("smd", options.folder, only=[options.machine])[0].train[0].to_numpy()
     defaults = {name: getattr(jgdn.models.PGATConfig, name) for name in _CENTRE}
     for change in [{}, *({name: value} for name, values in _OTHERS.items() for value in values), defaults]:
-        detector = jgdn.fit(train, "pgat-bigru-nra", seed=0, progress=False, **_SMALL | _CENTRE | change)
+        settings: dict[str, Any] = _SMALL | _CENTRE | change
+        detector = jgdn.fit(train, "pgat-bigru-nra", seed=0, progress=False, **settings)
         print(f"{change or 'centre'}: RMSE {noisy_validation_error(detector, train):.4f}", flush=True)

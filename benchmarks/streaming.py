@@ -34,7 +34,7 @@ def edge_list(detector: jgdn.Detector) -> Callable[[], object]:
 
     from benchmarks.baselines.edge_list_gdn import EdgeListGDN
 
-    model = EdgeListGDN(SENSORS, detector.recipe.model).eval()  # type: ignore[arg-type]
+    model = EdgeListGDN(SENSORS, detector.recipe.model).eval()
     return torch.no_grad()(functools.partial(model, torch.rand(1, SENSORS, detector.recipe.model.window)))
 
 

@@ -19,6 +19,9 @@ from jgdn.evaluation.store import Store
 
 _log = logging.getLogger(__name__)
 
+# Each new shape's compiled code takes hundreds of memory maps, and Linux ends a process that has 65,530.
+_FITS_BETWEEN_CLEARING = 16
+
 
 class Finished(NamedTuple):
     runs: list[str]
@@ -39,7 +42,9 @@ def check_plan(methods: Sequence[Method], seeds: int) -> None:
 def run_all(work: Iterable[tuple[Problem, Method]], seeds: int, store: Store) -> Finished:
     """A method that cannot run on a series, for want of rows say, is left out there with all its seeds."""
     finished, runs = Finished([], {}, [], []), dict[str, None]()
-    for problem, method in work:
+    for number, (problem, method) in enumerate(work, 1):
+        if number % _FITS_BETWEEN_CLEARING == 0:
+            jax.clear_caches()
         runs |= dict.fromkeys(run.name for run in problem.test)
         described = {"kind": method.kind, "snr_db": method.snr_db, "settings": method.all_settings(problem)}
         finished.methods.setdefault(method.name, described)
