@@ -1,13 +1,11 @@
 """The command behind the launcher for several hosts."""
 
-import os
-import sys
 import traceback
 from typing import Annotated
 
 from typer import Context, Option, Typer
 
-from jgdn.cli.running import run
+from jgdn.cli.running import leave_at_once, run
 from jgdn.cli.train import train
 
 
@@ -33,13 +31,8 @@ def train_on_hosts() -> None:
         run(app)
     except SystemExit as stop:
         if stop.code:
-            _leave_at_once(int(stop.code))
+            # The other hosts may be gone, or waiting for this one.
+            leave_at_once(int(stop.code))
     except Exception:
         traceback.print_exc()
-        _leave_at_once(1)
-
-
-def _leave_at_once(status: int) -> None:
-    """An orderly exit would wait for the other hosts, which may be gone or waiting for this one."""
-    sys.stderr.flush()
-    os._exit(status)
+        leave_at_once(1)

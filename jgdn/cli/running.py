@@ -1,6 +1,7 @@
 """What every command shares: messages on stderr, and status 2 for bad input."""
 
 import logging
+import os
 import sys
 
 import typer
@@ -21,3 +22,9 @@ def run(app: typer.Typer, prog_name: str | None = None) -> None:
         sys.exit(2)
     finally:
         log.removeHandler(handler)
+
+
+def leave_at_once(status: int) -> None:
+    """An orderly exit would wait for the devices and for other hosts."""
+    sys.stderr.flush()
+    os._exit(status)

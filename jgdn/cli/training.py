@@ -1,6 +1,7 @@
 """What `jgdn train` and the training scripts share: their options, and the way from data to a saved model."""
 
 import os
+import signal
 import sys
 import tomllib
 from collections.abc import Sequence
@@ -12,6 +13,7 @@ from typer import Option
 from jgdn.cli.assignments import parse_assignments
 from jgdn.cli.compile_cache import reuse_compiled_code
 from jgdn.cli.printing import say
+from jgdn.cli.running import leave_at_once
 from jgdn.errors import InputError
 
 if TYPE_CHECKING:
@@ -57,12 +59,20 @@ def recipe_of(settings: dict[str, Any]) -> "Recipe":
 def train_and_save(
     runs: Sequence["Data"], recipe: "Recipe", output: Path, checkpoints: Path | None = None
 ) -> "Detector":
+    import jax
+
     from jgdn.detector import fit_recipe
     from jgdn.training import is_first_host
 
     if checkpoints:
         sys.unraisablehook = _unless_abandoned
-    detector = fit_recipe(list(runs), recipe, progress=True, checkpoints=checkpoints)
+    try:
+        detector = fit_recipe(list(runs), recipe, progress=True, checkpoints=checkpoints)
+    except (KeyboardInterrupt, SystemExit) as stop:
+        # An epoch that is under way cannot be called off.
+        if not all(array.is_ready() for array in jax.live_arrays()):
+            leave_at_once(getattr(stop, "code", 128 + signal.SIGINT))
+        raise
     detector.save(output)
     if not is_first_host():
         return detector

@@ -98,7 +98,8 @@ def train_many(
             state, losses = advance(state, upcoming, series, validation)
             # The host shuffles while the device works.
             upcoming = batches(number + 1)
-            *losses, best_epochs = placement.fetch((*losses, state.best_epoch))
+            # Unlike a fetch, this wait lets signals through.
+            *losses, best_epochs = placement.fetch(jax.block_until_ready((*losses, state.best_epoch)))
             seconds = time.perf_counter() - began
             for index in active:
                 figures = *(float(loss[index]) for loss in losses), seconds, len(members) * len(train_ends) / seconds
