@@ -75,7 +75,8 @@ def _show_model(file: Path) -> None:
             "Time": " and ".join(schema.time_columns) or "none",
             "Rate": f"a row every {spell_interval(schema.step, schema.dated)}" if schema.step else "unknown",
             "Warm-up": f"{scorer.warm_up:,} rows",
-            "Threshold": f"{model.threshold:.4g}; an alarm ends at {scorer.alarm.release:.4g}",
+            "Threshold": f"{model.threshold:.4g}",
+            "Alarm ends at": f"{scorer.alarm.release:.4g}",
             "New normal": f"after about {after:,} rows"
             if (after := scorer.config.accept_after) and "drift" not in scorer.config.without
             else "never",

@@ -2,6 +2,7 @@
 
 from jgdn.data.clock import Clock
 from jgdn.data.config import PER_FILE, ReadingConfig
+from jgdn.data.glitches import without_glitches
 from jgdn.data.lines import Lines
 from jgdn.data.mining import MiningConfig, median_shifts, reasons_to_drop
 from jgdn.data.noise import add_noise
@@ -44,5 +45,6 @@ __all__ = [
     "simulate",
     "spell_interval",
     "survey",
+    "without_glitches",
     "write_table",
 ]

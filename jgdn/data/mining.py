@@ -12,6 +12,7 @@ from jgdn.settings import Settings, setting
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class MiningConfig(Settings):
     drop_constant: bool = False
+    drop_glitches: bool = False
     max_median_shift: float | None = setting(None, above=0)
     shift_reference: str | None = None
 

@@ -22,7 +22,7 @@ class Preset(NamedTuple):
 PRESETS = {
     "default": Preset(
         models.ResidualGDN(),
-        {"epochs": 20, "patience": 4}
+        {"epochs": 20, "patience": 4, "drop_glitches": True}
         | {"rule": "evidence", "combine": "sum", "smooth": "sensors", "noise_floor": 0.003}
         | {"false_alarms_per_day": 1, "false_alarm_share": 0.01, "undated_share": 0.0025, "hysteresis": 0.7},
     ),

@@ -10,7 +10,16 @@ import numpy as np
 from jaxtyping import Bool, Float, Int
 
 from jgdn import scoring
-from jgdn.data import Data, Schema, Series, hold_out, read_by_schema, read_training_runs, reasons_to_drop
+from jgdn.data import (
+    Data,
+    Schema,
+    Series,
+    hold_out,
+    read_by_schema,
+    read_training_runs,
+    reasons_to_drop,
+    without_glitches,
+)
 from jgdn.detector.chunks import as_chunk
 from jgdn.detector.presets import Recipe
 from jgdn.errors import InputError, listing
@@ -107,6 +116,8 @@ def _read_and_split(
         [data] if isinstance(data, str) or not isinstance(data, Sequence) else data, recipe.reading, known
     )
     series = Series.join(runs)
+    if recipe.mining.drop_glitches:
+        series = without_glitches(series, schema.sensors)
     return schema, series, hold_out(series, [len(run) for run in runs], share)
 
 

@@ -15,7 +15,7 @@ from jgdn.scoring import AlarmConfig, ScoringConfig
 from jgdn.training import ParallelConfig
 
 _ALARMS = AlarmConfig.names()
-_CALIBRATION = [*_ALARMS, *ReadingConfig.names(), *ParallelConfig.names()]
+_CALIBRATION = [*_ALARMS, *ReadingConfig.names(), *ParallelConfig.names(), "drop_glitches"]
 _CALIBRATION += [name for name in ScoringConfig.names() if name != "block_rows"]
 _TRAINING = [*_CALIBRATION, *SplitConfig.names(), "epochs", "patience", "batch_size", "seed", "learning_rate"]
 

@@ -1,6 +1,7 @@
 """Running methods on series, seed by seed, with every finished result kept."""
 
 import hashlib
+import itertools
 import logging
 import time
 from collections.abc import Iterable, Sequence
@@ -42,8 +43,9 @@ def check_plan(methods: Sequence[Method], seeds: int) -> None:
 def run_all(work: Iterable[tuple[Problem, Method]], seeds: int, store: Store) -> Finished:
     """A method that cannot run on a series, for want of rows say, is left out there with all its seeds."""
     finished, runs = Finished([], {}, [], []), dict[str, None]()
-    for number, (problem, method) in enumerate(work, 1):
-        if number % _FITS_BETWEEN_CLEARING == 0:
+    fits = itertools.count(1)
+    for problem, method in work:
+        if method.kind in PRESETS and next(fits) % _FITS_BETWEEN_CLEARING == 0:
             jax.clear_caches()
         runs |= dict.fromkeys(run.name for run in problem.test)
         described = {"kind": method.kind, "snr_db": method.snr_db, "settings": method.all_settings(problem)}

@@ -1,5 +1,6 @@
 """The default preset, on a simulated plant that also has a pump that never runs and a sensor with a narrow range."""
 
+import jax
 import numpy as np
 import pytest
 
@@ -116,7 +117,13 @@ def test_an_export_that_rounds_away_a_narrow_range_raises_no_alarm(detector):
 
 
 def test_recalibrating_on_the_training_data_changes_nothing(detector):
-    assert_same(detector.recalibrated(TRAIN).scorer, detector.scorer)
+    assert_same(jax.tree.leaves(detector.recalibrated(TRAIN).scorer), jax.tree.leaves(detector.scorer))
+
+
+def test_a_glitch_in_the_training_data_does_not_blind_its_sensor(detector, caplog):
+    recalibrated = detector.recalibrated(changed("T1_OUTFLOW", lambda x: x * 0 - 9999, slice(700, 702), TRAIN))
+    assert "3 in T1_OUTFLOW (such as -9999)" in caplog.text
+    assert recalibrated.score(changed("T1_OUTFLOW", lambda x: x + 4)[:1100]).alarm[1005:].all()
 
 
 def test_newer_data_becomes_normal_and_the_model_is_saved_whole(detector, tmp_path):

@@ -1,3 +1,4 @@
+import jax
 import numpy as np
 import pandas as pd
 import pytest
@@ -89,7 +90,7 @@ def test_labelled_rows_reach_neither_the_weights_nor_the_calibration():
         frame.loc[[*range(300, 320), *range(900, 920)], ["T1_LEVEL", "label"]] = reading, 1
         return jgdn.fit(frame, "gdn", **small_settings())
 
-    assert_same(fitted(1e4).scorer, fitted(-5.0).scorer)
+    assert_same(*(jax.tree.leaves(fitted(reading).scorer) for reading in (1e4, -5.0)))
 
 
 def test_an_unscored_sensor_informs_the_forecast_and_is_never_judged():
