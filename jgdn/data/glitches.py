@@ -14,6 +14,9 @@ _log = logging.getLogger(__name__)
 
 # Glitches are at most this share of the readings, and this many times the others' range away from all of them.
 _RARE, _FAR = 0.01, 20
+# In a sensor that spikes anyway, a larger spike is its nature, and leaving it out brings false alarms.
+_FAR_FOR_SPIKES = 1000
+_FEW = 5
 # With fewer different values a sensor is discrete, and a rare state is no glitch.
 _CONTINUOUS = 10
 _SAMPLE = 10_000
@@ -42,5 +45,11 @@ def _highest_sound(ordered: Float[np.ndarray, " reading"]) -> float:
     if len(np.unique(ordered[rare:-rare])) <= _CONTINUOUS:
         return np.inf
     top = ordered[-rare - 1 :].astype(np.float64)
-    gaps = np.flatnonzero(np.diff(top) > _FAR * (top[:-1] - ordered[rare]))
-    return top[gaps[0]] if len(gaps) else np.inf
+    reach = top[:-1] - ordered[rare]
+    spiky = reach > 2 * reach[0]
+    gaps = np.flatnonzero(np.diff(top) > np.where(spiky, _FAR_FOR_SPIKES, _FAR) * reach)
+    if not len(gaps):
+        return np.inf
+    wild = top[gaps[0] + 1 :]
+    # A longer excursion with changing values is the process, and no code for a failed reading.
+    return top[gaps[0]] if len(wild) <= max(rare // 10, _FEW) or wild[0] == wild[-1] else np.inf

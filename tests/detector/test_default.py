@@ -1,5 +1,7 @@
 """The default preset, on a simulated plant that also has a pump that never runs and a sensor with a narrow range."""
 
+import dataclasses
+
 import jax
 import numpy as np
 import pytest
@@ -113,7 +115,9 @@ def test_a_pump_that_never_ran_alarms_when_it_starts(detector):
 def test_an_export_that_rounds_away_a_narrow_range_raises_no_alarm(detector):
     rounded = changed("NARROW", lambda x: (x * 200).round() / 200, slice(0, None))
     assert detector.score(rounded).alarm[200:].mean() < 0.02
-    assert detector.recalibrated(TRAIN, without="rounding").score(rounded).alarm[200:].mean() > 0.1
+    unaware = detector.scorer.calibration._replace(coarse=np.full(SENSORS + 2, np.inf, np.float32))
+    unaware = dataclasses.replace(detector, scorer=detector.scorer.replace(calibration=unaware))
+    assert unaware.score(rounded).alarm[200:].mean() > 0.1
 
 
 def test_recalibrating_on_the_training_data_changes_nothing(detector):

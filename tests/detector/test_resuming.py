@@ -3,6 +3,7 @@ import signal
 import sys
 from pathlib import Path
 
+import jax
 import pytest
 
 import jgdn
@@ -41,7 +42,7 @@ def test_the_same_command_resumes_after_sigterm_to_the_unbroken_model(tmp_path, 
         main()
     assert "Resuming after epoch 2" in capsys.readouterr().err
     resumed = jgdn.load("m.jgdn")
-    assert_same(resumed.scorer, unbroken.scorer)
+    assert_same(jax.tree.leaves(resumed.scorer), jax.tree.leaves(unbroken.scorer))
     assert [epoch[:3] for epoch in resumed.history] == [epoch[:3] for epoch in unbroken.history]
 
 
