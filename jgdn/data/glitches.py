@@ -27,7 +27,8 @@ def without_glitches(series: Series, sensors: Sequence[str]) -> Series:
     observed, found, (low, high) = series.observed, [], series.extent
     sample = np.ma.masked_invalid(series.values[:: len(series) // _SAMPLE + 1])
     # Sorting every column would cost more than the rest of reading, so most are cleared by their spread.
-    for column in np.flatnonzero(high - low > _FAR * abs(sample - np.ma.median(sample, 0)).mean(0).filled(0)):
+    spread = abs(sample - np.ma.median(sample, 0)).mean(0).filled(0)
+    for column in np.flatnonzero(high - low > _FAR * spread).tolist():
         values = series.values[:, column]
         ordered = np.sort(values[observed[:, column]])
         wild = observed[:, column] & ((values > _highest_sound(ordered)) | (values < -_highest_sound(-ordered[::-1])))

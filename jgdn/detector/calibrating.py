@@ -83,7 +83,6 @@ def _calibrate_evidence(scorer: Scorer, normal: TrainingData, devices: ParallelC
         after = evidence.acceptance_rows(readings, fold[sampled], normal.schema.row_seconds)
         scorer = scorer.replace(config=dataclasses.replace(scorer.config, accept_after=after))
     config = scorer.config
-
     measure = functools.partial(_by_period, scorer, series, fold, devices)
 
     parts = [[part[sampled[rows]] for part in found] for rows, found in measure([blank] * _FOLDS, ["inputs", "score"])]
@@ -93,10 +92,8 @@ def _calibrate_evidence(scorer: Scorer, normal: TrainingData, devices: ParallelC
     inputs, periods = inputs[warm], fold[sampled][warm]
     readings = inputs[:, : len(low)]
     lowest, highest = (np.where(series.seen, (end - low) / span, 0.5) for end in series.extent)
-    blank, groups = (
-        evidence.with_instruments(blank, readings, lowest, highest, config),
-        scoring.group_sensors(readings),
-    )
+    blank = evidence.with_instruments(blank, readings, lowest, highest, config)
+    groups = scoring.group_sensors(readings)
     kept = [others if others.any() else ~others for others in periods != np.arange(_FOLDS)[:, None]]
     by_fold = [evidence.fit_relations(blank, inputs[rows], periods[rows], groups, config) for rows in kept]
     whole = evidence.fit_relations(blank, inputs, periods, groups, config)
