@@ -16,3 +16,5 @@ jax.config.update("jax_default_matmul_precision", "highest")
 # Commands under test keep their compiled code out of the user's cache.
 _cache = tempfile.TemporaryDirectory()
 os.environ["XDG_CACHE_HOME"] = _cache.name
+# PyOD's loops run as they are, since compiling them takes seconds. Numba must see this before its first import.
+os.environ["NUMBA_DISABLE_JIT"] = "1"

@@ -52,7 +52,8 @@ class Scorer(struct.PyTreeNode):
     scaling: Scaling
     calibration: Calibration | Evidence
     alarm: AlarmRule
-    shelved: Bool[ArrayLike, " sensor"]
+    # Bool[sensor]. JAX rebuilds this class around placeholders too, which a checked type would refuse.
+    shelved: Any
 
     @classmethod
     def uncalibrated(

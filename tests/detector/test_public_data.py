@@ -25,7 +25,7 @@ def unpacked(tmp_path_factory):
 def test_gdn_finds_the_batadal_attacks(unpacked):
     folder = unpacked / "batadal"
     _, test = load_dataset("batadal", folder)[0].test
-    detector = jgdn.fit(folder / "BATADAL_dataset03.csv", "gdn")
+    detector = jgdn.fit(folder / "BATADAL_dataset03.csv", "gdn", epochs=20)
     assert (len(detector.sensors), detector.schema.date_format, detector.schema.step) == (43, "%d/%m/%y %H", 3600)
     score = detector.score(folder / "BATADAL_test_dataset.csv").score
     assert average_precision(test.labels, score) >= 0.35

@@ -21,6 +21,5 @@ def smd(tmp_path):
 
 @pytest.fixture(autouse=True)
 def isolated(tmp_path, monkeypatch):
-    """An empty store for each test, and PyOD's loops run as they are, since compiling them takes seconds."""
+    """An empty store for each test."""
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    monkeypatch.setenv("NUMBA_DISABLE_JIT", "1")

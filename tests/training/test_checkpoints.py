@@ -41,6 +41,14 @@ def signal_at(number, *signals):
     return lambda epoch: [signal.raise_signal(one) for one in signals if epoch.epoch == number]
 
 
+@pytest.fixture(autouse=True)
+def as_in_a_terminal():
+    """A job that a shell starts in the background ignores Ctrl-C."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
 @pytest.fixture(scope="module")
 def three_epochs(tmp_path_factory):
     train(folder := tmp_path_factory.mktemp("checkpoints"), epochs=3)

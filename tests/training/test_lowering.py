@@ -41,9 +41,9 @@ def test_training_and_scoring_lower_for_cuda_and_tpu(preset, as_on_an_accelerato
     assert all("HIGHEST" in line for line in products)
 
 
-def test_bfloat16_rounds_every_product_but_the_neighbour_choice():
+def test_bfloat16_rounds_every_product_but_the_neighbour_choice_and_the_stand_ins():
     step, score = lowered("gdn", ("cuda",), precision="bfloat16")
-    for text, full in (step, 1), (score, 0):
+    for text, full in (step, 1), (score, 2):
         products = [line for line in text.splitlines() if "stablehlo.dot_general" in line]
         exact = [line for line in products if "lhs_precision_type = bf16" not in line]
         assert (len(exact), len(products) > 3) == (full, True)
