@@ -48,4 +48,4 @@ if __name__ == "__main__":
     settings, *hosts = map(json.loads, sys.argv[1:])
     if hosts:
         training.join_hosts(*hosts)
-    train(on_epoch=lambda epoch: print(epoch.epoch, flush=True), **settings)
+    train(on_epoch=lambda epoch: print(f"epoch {epoch.epoch};", flush=True), **settings)

@@ -200,7 +200,7 @@ def process(folder, *hosts, device_count=1, **settings):
 def test_sigkill_at_a_random_moment_loses_nothing(folder):
     # Epochs take no time here, so the kill falls into a save.
     with process(folder, checkpoint_seconds=0, **ENDLESS) as child:
-        assert "6\n" in child.stdout
+        assert any("epoch 6;" in line for line in child.stdout)
         time.sleep(np.random.default_rng(0).uniform(0, 0.2))
     assert child.returncode == -signal.SIGKILL
     settings = ENDLESS | {"epochs": saved(folder)[-1] + 2}
@@ -215,7 +215,8 @@ def test_two_hosts_resume_from_one_device_and_save_when_either_is_signalled(fold
     # Each host takes a member, and splits its batches over two devices.
     first, second = (process(folder, coordinator, 2, host, device_count=2, **ENDLESS) for host in (0, 1))
     with first as first, second as second:
-        assert next(line for line in second.stdout if line[0].isdigit()) == "4\n"
+        # Gloo's threads write to the same stream.
+        assert "epoch 4;" in next(line for line in second.stdout if "epoch " in line)
         second.terminate()
         assert [host.wait(timeout=120) for host in (first, second)] == [143, 143]
     train(reference, **ENDLESS | {"epochs": saved(folder)[-1]})
