@@ -5,6 +5,7 @@ import dataclasses
 import itertools
 import json
 import math
+import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -57,9 +58,11 @@ def watch(
 
 def _arrivals() -> Iterator[list[str]]:
     """The whole lines that have come so far. A backlog is answered, and its state saved, in one go."""
-    rest = b""
+    rest, after_return = b"", False
     while piece := sys.stdin.buffer.read1(_READ_BYTES):  # type: ignore[union-attr]
-        *whole, rest = (rest + piece).replace(b"\r\n", b"\n").split(b"\n")
+        # A carriage return ends a line at once, so the line feed that may follow it ends none.
+        piece, after_return = piece.removeprefix(b"\n" * after_return), piece.endswith(b"\r")
+        *whole, rest = re.split(rb"\r\n?|\n", rest + piece)
         if len(rest) > _LONGEST_LINE:
             raise InputError(f"A line on stdin is longer than {_LONGEST_LINE:,} bytes. End each row with a line feed.")
         yield [line.decode("utf-8-sig", "replace") for line in whole]

@@ -33,6 +33,7 @@ def scores_of(answers):
     "text",
     [
         LIVE.to_csv(index=False),
+        LIVE.to_csv(index=False, lineterminator="\r"),
         "\ufeffPlant export\r\n\r\n" + LIVE.rename(columns=str.lower).iloc[:, ::-1].to_csv(lineterminator="\r\n\r\n"),
         LIVE.assign(time=LIVE.time + pd.Timedelta(days=20)).to_csv(
             sep=";", decimal=",", date_format="%d.%m.%Y %H:%M:%S"
@@ -42,7 +43,7 @@ def scores_of(answers):
         LIVE.assign(T1_PRESSURE=LIVE.T1_PRESSURE.astype(str) + " bar").to_csv(quoting=1),
         LIVE.drop(columns="time").to_csv(index=False, header=False, sep=" "),
     ],
-    ids=["plain", "title", "commas", "midnight", "serial", "units", "bare"],
+    ids=["plain", "returns", "title", "commas", "midnight", "serial", "units", "bare"],
 )
 def test_watch_scores_as_detect_does_however_the_rows_are_written(watch, text):
     status, answers, _ = watch(text)
