@@ -6,9 +6,7 @@ from typing import Any
 import numpy as np
 from jaxtyping import Bool, Float
 
-from jgdn.scoring import Suspect, rank_sensors
-
-_SUSPECTS = 3
+from jgdn.scoring.incidents import MOST_SUSPECTS, Suspect, rank_sensors
 
 
 class Tick:
@@ -55,7 +53,7 @@ class Tick:
         if not self.alarm:
             return []
         parts = self.sensor_scores, self.observed, self.expected
-        ranked = rank_sensors(self.sensor_scores[None])[:_SUSPECTS].tolist()
+        ranked = rank_sensors(self.sensor_scores[None])[:MOST_SUSPECTS].tolist()
         kept = [sensor for sensor in ranked if sensor == ranked[0] or self.sensor_scores[sensor] > 0]
         return [Suspect(self.sensors[sensor], *(float(part[sensor]) for part in parts)) for sensor in kept]
 

@@ -6,7 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 from jaxtyping import Bool, Float, Int
 
-_SUSPECTS = 3
+from jgdn.scoring.runs import spells
+
+MOST_SUSPECTS = 3
 
 
 @dataclasses.dataclass(frozen=True)
@@ -52,15 +54,14 @@ def find_incidents(
 
     Alarms with no more than `lead` quiet rows between them are one incident.
     """
-    rows = np.flatnonzero(alarm)
     incidents = []
-    for run in np.split(rows, np.flatnonzero(np.diff(rows) > lead + 1) + 1) if len(rows) else []:
+    for run in spells(alarm, lead):
         start, end = int(run[0]), int(run[-1])
         first = max(start - lead, 0)
         evidence = np.nan_to_num(sensor_scores[first : end + 1], nan=-np.inf)
         ranked = rank_sensors(sensor_scores[first : end + 1])
         suspects = []
-        for sensor in ranked[np.isfinite(evidence.max(0)[ranked])][:_SUSPECTS]:
+        for sensor in ranked[np.isfinite(evidence.max(0)[ranked])][:MOST_SUSPECTS]:
             at = first + evidence[:, sensor].argmax(), sensor
             suspects.append(
                 Suspect(sensors[sensor], *(float(part[at]) for part in (sensor_scores, observed, expected)))

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 from jaxtyping import Bool, Float
 
+from jgdn.scoring.runs import spells
+
 _BRIEF = 8
 
 
@@ -31,8 +33,7 @@ def find_new_normals(
     """
     found = []
     for column in np.flatnonzero(accepted.any(0)).tolist():
-        rows = np.flatnonzero(accepted[:, column] & ~np.isnan(observed[:, column]))
-        for run in np.split(rows, np.flatnonzero(np.diff(rows) > gap + 1) + 1) if len(rows) else []:
+        for run in spells(accepted[:, column] & ~np.isnan(observed[:, column]), gap):
             if len(run) > gap // _BRIEF or run[-1] == len(accepted) - 1:
                 found.append(
                     NewNormal(sensors[column], int(run[0]), int(run[-1]), float(np.median(observed[run, column])))

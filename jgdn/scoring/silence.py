@@ -11,6 +11,7 @@ from jaxtyping import Array, ArrayLike, Bool, Float, Int
 
 from jgdn import ops
 from jgdn.scoring.preprocessing import Prepared, last_row
+from jgdn.scoring.runs import run_edges
 
 _LEAST_SILENCE = 10
 
@@ -75,7 +76,7 @@ def find_silences(
     """In order of their start. `rows` is each row's place in the input, where that differs."""
     found, places = [], np.arange(len(missing)) if rows is None else rows
     for column in np.flatnonzero(missing.any(0)).tolist():
-        holes = np.flatnonzero(np.diff(missing[:, column], prepend=False, append=False)).reshape(-1, 2)
+        holes = run_edges(missing[:, column])
         long = holes[holes[:, 1] - holes[:, 0] > limits[column]]
         found += [Silence(sensors[column], *sorted(ends)) for ends in places[long - [0, 1]].tolist()]
     return sorted(found, key=lambda silence: silence.start_row)

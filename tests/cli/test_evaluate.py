@@ -1,12 +1,10 @@
 import json
-import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
 from sklearn.metrics import average_precision_score, f1_score
 
-from jgdn.cli import main
 from jgdn.cli.printing import show_wide_table
 from tests.support import plant, small_detector, small_settings
 
@@ -15,21 +13,14 @@ OWN = "evaluate --train train.parquet --test test.csv"
 
 
 @pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
+def run(tmp_path, monkeypatch, invoke):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     # JAX's own cache stays where it is for the tests that follow.
     monkeypatch.setenv("JAX_COMPILATION_CACHE_DIR", "")
     plant().to_parquet("train.parquet")
     plant(400, seed=1, faults=["offset"])[::-1].to_csv("test.csv", index=False)
-
-    def run(command):
-        monkeypatch.setattr(sys, "argv", ["jgdn", *command.split()])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        return stop.value.code, *capsys.readouterr()
-
-    return run
+    return invoke
 
 
 def test_a_preset_gets_the_figures_of_the_model_that_train_gives(run):
