@@ -1,6 +1,6 @@
 """Flax Linen modules, and the contract that training and scoring rely on."""
 
-from jgdn.models.base import Batch, Forecaster, ModelConfig, Step, Variables
+from jgdn.models.base import Attended, Batch, Forecaster, ModelConfig, Step, Variables
 from jgdn.models.blocks import GRU, BiGRU, Convolution, DenseGATv2, DenseHead, SparseGATv2, VariationalDecoder
 from jgdn.models.conv_gdn import ConvGDN, ConvGDNConfig
 from jgdn.models.ensemble import Ensemble, over_members
@@ -14,6 +14,7 @@ __all__ = [
     "GDN",
     "GRU",
     "PGAT",
+    "Attended",
     "Batch",
     "BiGRU",
     "ConvGDN",

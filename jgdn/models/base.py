@@ -5,7 +5,7 @@ import math
 import zlib
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
-from typing import Any, Literal, cast
+from typing import Any, Literal, NamedTuple, cast
 
 import jax
 import jax.numpy as jnp
@@ -21,6 +21,13 @@ from jgdn.settings import Settings, setting
 Variables = dict[str, Any]
 Windows = Float[Array, "batch window sensor"]
 Forecast = Float[Array, "batch sensor"]
+
+
+class Attended(NamedTuple):
+    """Each sensor gives `weights` to its `sources`, itself among them. A source may fill several slots."""
+
+    sources: Int[Array, "sensor slot"]
+    weights: Float[Array, "batch sensor slot"]
 
 
 class Step(struct.PyTreeNode):
@@ -145,6 +152,12 @@ class Forecaster(nn.Module):
     def forecast(self, variables: Variables, windows: Windows) -> Forecast:
         """`apply` in evaluation mode."""
         return cast(Forecast, self.apply(variables, windows))
+
+    @nn.nowrap
+    def attended(self, variables: Variables, windows: Windows) -> Attended:
+        """Which sensors each forecast drew on, from frozen variables. Without attention, that is each sensor alone."""
+        batch, _, sensors = windows.shape
+        return Attended(jnp.arange(sensors)[:, None], jnp.ones((batch, sensors, 1)))
 
     @nn.nowrap
     def loss(self, variables: Variables, batch: Batch, step: Step) -> tuple[Float[Array, ""], Variables]:

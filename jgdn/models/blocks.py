@@ -61,7 +61,9 @@ class DenseGATv2(nn.Module):
             self.param("vector", uniform((6 / (channels + 1)) ** 0.5), (channels,)),
             self.param("table", nn.initializers.zeros, (count, count)) if self.bias_table else None,
         )
-        return nn.sigmoid(ops.dense_gatv2(weights, nodes, self.slope, self.average)[0])
+        averaged, alpha = ops.dense_gatv2(weights, nodes, self.slope, self.average)
+        self.sow("intermediates", "attention", alpha)
+        return nn.sigmoid(averaged)
 
 
 class SparseGATv2(nn.Module):

@@ -4,10 +4,11 @@ from collections.abc import Callable
 from typing import Any
 
 import jax
+import jax.numpy as jnp
 from flax import linen as nn
 from jaxtyping import PRNGKeyArray
 
-from jgdn.models.base import Forecast, Forecaster, Step, Variables, Windows
+from jgdn.models.base import Attended, Forecast, Forecaster, Step, Variables, Windows
 
 
 def over_members(function: Callable[..., Any], *stacked: Any) -> Any:
@@ -24,7 +25,7 @@ class Ensemble(Forecaster):
 
     >>> from jgdn.models import GDN
     >>> model = Ensemble.of(GDN(), size=3)
-    >>> model.apply(model.initialise(jax.random.key(0), sensors=4), jax.numpy.ones((8, 5, 4))).shape
+    >>> model.apply(model.initialise(jax.random.key(0), sensors=4), jnp.ones((8, 5, 4))).shape
     (8, 4)
     """
 
@@ -42,6 +43,11 @@ class Ensemble(Forecaster):
     @nn.nowrap
     def initialise(self, key: PRNGKeyArray, sensors: int) -> Variables:
         return over_members(lambda key: self.member.initialise(key, sensors), jax.random.split(key, self.size))
+
+    @nn.nowrap
+    def attended(self, variables: Variables, windows: Windows) -> Attended:
+        sources, weights = over_members(lambda variables: self.member.attended(variables, windows), variables)
+        return Attended(jnp.concatenate(sources, axis=1), jnp.concatenate(weights, axis=2) / self.size)
 
     @nn.nowrap
     def freeze(self, variables: Variables) -> Variables:

@@ -9,7 +9,7 @@ import optax
 from flax import linen as nn
 from jaxtyping import Array, Float, PRNGKeyArray
 
-from jgdn.models.base import Batch, Forecast, Forecaster, ModelConfig, Step, Variables, Windows, refuse_above
+from jgdn.models.base import Attended, Batch, Forecast, Forecaster, ModelConfig, Step, Variables, Windows, refuse_above
 from jgdn.models.blocks import GRU, BiGRU, Convolution, DenseGATv2, DenseHead, VariationalDecoder
 from jgdn.models.layers import linear
 from jgdn.settings import setting
@@ -90,6 +90,15 @@ class PGAT(Forecaster):
         if self.config.time_attention:
             features.append(self.over_times(local))
         return jnp.concatenate(features, axis=2)
+
+    @nn.nowrap
+    def attended(self, variables: Variables, windows: Windows) -> Attended:
+        """Attention is over the convolution's channels, which stand for the sensors but mix them."""
+        if not self.config.sensor_attention:
+            return super().attended(variables, windows)
+        _, seen = self.apply(variables, windows, method="encode", mutable=["intermediates"])
+        (weights,) = seen["intermediates"]["over_sensors"]["attention"]
+        return Attended(jnp.broadcast_to(jnp.arange(windows.shape[2]), weights.shape[1:]), weights)
 
     @nn.nowrap
     def review(self, sensors: int) -> list[str]:

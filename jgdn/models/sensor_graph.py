@@ -8,7 +8,7 @@ from jaxtyping import Array, Float, Int
 
 from jgdn import ops
 from jgdn.errors import InputError, nearest
-from jgdn.models.base import Forecaster, ModelConfig, Step, Variables, Windows
+from jgdn.models.base import Attended, Forecaster, ModelConfig, Step, Variables, Windows
 from jgdn.models.layers import uniform
 from jgdn.ops.gat import feature_sum
 from jgdn.settings import setting
@@ -59,6 +59,10 @@ class SensorGraphModel(Forecaster):
         """The weight that each sensor gives each slot of its neighbours."""
         _, seen = self.apply(variables, windows, mutable=["intermediates"])
         return seen["intermediates"]["attention"][0]
+
+    @nn.nowrap
+    def attended(self, variables: Variables, windows: Windows) -> Attended:
+        return Attended(variables["graph"]["sources"], self.attention(variables, windows))
 
     @nn.nowrap
     def attend(
