@@ -1,6 +1,7 @@
-"""Time and memory for reading a large, clean CSV file, beside pyarrow alone. Each reading gets a new process."""
+"""Time and memory for reading a large, clean file, beside pyarrow alone. Each reading gets a new process."""
 
 import argparse
+import collections
 import multiprocessing
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
@@ -8,23 +9,26 @@ from pathlib import Path
 from statistics import median
 
 import pyarrow.csv
+import pyarrow.parquet
 
 from jgdn.bench import peak_megabytes, timed
-from jgdn.data import ReadingConfig, read_training_runs, simulate, write_table
+from jgdn.data import ReadingConfig, Schema, read_pieces, read_training_runs, simulate, write_table
 
 _SIDES = {
-    "pyarrow": pyarrow.csv.read_csv,
-    "jgdn": lambda path: read_training_runs([path], ReadingConfig()),
+    "pyarrow": lambda path, _: (pyarrow.csv.read_csv if path.suffix == ".csv" else pyarrow.parquet.read_table)(path),
+    "whole": lambda path, _: read_training_runs([path], ReadingConfig()),
+    "in pieces": lambda path, schema: collections.deque(read_pieces(path, schema, ReadingConfig()), maxlen=0),
 }
 
 
-def write(path: Path, rows: int, sensors: int) -> None:
+def write(path: Path, rows: int, sensors: int) -> Schema:
     frame = simulate(rows, sensors).to_frame()
     write_table(frame.round(dict.fromkeys(frame.columns[1:], 5)), path)
+    return read_training_runs([frame[:100]], ReadingConfig())[0]
 
 
-def measure(side: str, path: Path) -> tuple[float, float]:
-    return timed(lambda: _SIDES[side](path))[0], peak_megabytes()
+def measure(side: str, path: Path, schema: Schema) -> tuple[float, float]:
+    return timed(lambda: _SIDES[side](path, schema))[0], peak_megabytes()
 
 
 def main() -> None:
@@ -32,17 +36,21 @@ def main() -> None:
     parser.add_argument("--rows", type=int, nargs="+", default=[120_000, 1_200_000])
     parser.add_argument("--sensors", type=int, default=127)
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--format", choices=["csv", "parquet"], default="csv")
     options = parser.parse_args()
-    print(
-        "| Rows | File, MB | Array, MB | pyarrow, s | jgdn, s | pyarrow, peak MB | jgdn, peak MB |\n" + "|---" * 7 + "|"
-    )
+    header = ["Rows", "File, MB", "Array, MB", *(f"{side}, {unit}" for unit in ("s", "peak MB") for side in _SIDES)]
+    print("|", " | ".join(header), "|\n" + "|---" * len(header) + "|")
     pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1)
     with pool, tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "simulated.csv")
+        path = Path(folder, f"simulated.{options.format}")
         for rows in options.rows:
-            pool.submit(write, path, rows, options.sensors).result()
-            runs = [[pool.submit(measure, side, path).result() for side in _SIDES] for _ in range(options.rounds)]
-            seconds, memory = ([median(run[side][kind] for run in runs) for side in (0, 1)] for kind in (0, 1))
+            schema = pool.submit(write, path, rows, options.sensors).result()
+            runs = [
+                [pool.submit(measure, side, path, schema).result() for side in _SIDES] for _ in range(options.rounds)
+            ]
+            seconds, memory = (
+                [median(run[kind] for run in side) for side in zip(*runs, strict=True)] for kind in (0, 1)
+            )
             cells = [f"{size:,.0f}" for size in (rows, path.stat().st_size / 1e6, rows * options.sensors * 8 / 1e6)]
             cells += [f"{time:.2f}" for time in seconds] + [f"{size:,.0f}" for size in memory]
             print("|", " | ".join(cells), "|", flush=True)

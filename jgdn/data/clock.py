@@ -37,14 +37,14 @@ class Clock:
         step, interval = self.step if moment.dated == self.dated else None, seconds - last
         if len(self.intervals) < ROWS_TO_JUDGE and interval > 0:
             self._judge_rate([*self.intervals, interval], step, moment.dated)
-        step = step or usual_step(np.array(self.intervals)) or np.inf
+        step = step or usual_step([np.array(self.intervals)]) or np.inf
         self.last, self.before_leap = seconds, last if interval > _SLIP_STEPS * step else None
         return not 0 < interval <= GAP_STEPS * step
 
     def _judge_rate(self, intervals: list[float], step: float | None, dated: bool) -> None:
         if len(intervals) == ROWS_TO_JUDGE:
             try:
-                require_rate(usual_step(np.array(intervals)), step, dated, "The stream")
+                require_rate(usual_step([np.array(intervals)]), step, dated, "The stream")
             except InputError as error:
                 raise AmbiguousInput(*error.args) from error
         self.intervals = intervals

@@ -1,12 +1,13 @@
 """Text as times. Day and month are told apart by evidence, never by habit."""
 
 import contextlib
+import operator
 import re
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from jgdn.data.across import Column, extent, head, median, steps
 from jgdn.errors import InputError
 
 ISO = "ISO8601"
@@ -34,39 +35,56 @@ def looks_dated(cell: str) -> bool:
     return any(_format_of(time if zone in _ZONES else cell, order) for order in _ORDERS)
 
 
-def parse_dates(text: pd.Series, place: str, stated: str | None, learned: str | None) -> tuple[pd.Series, str | None]:
+def parse_dates(text: Column, place: str, stated: str | None, learned: str | None) -> tuple[Column, str | None]:
     """The times, and the strptime format of the first. Times with offsets come back in UTC.
 
     `stated` is the user's format, which must fit. `learned` is the training file's, which wins any tie.
     The format is None where day and month stay open but the intervals between rows do not depend on them.
     """
-    present = text.dropna()
-    if not stated and (present.iloc[0].rpartition(" ")[2] in _ZONES):
-        parts = text.str.rpartition(" ")
-        text = (parts[0] + parts[2].map(_ZONES)).fillna(text).astype("string")
-        present = text.dropna()
-    if stated or re.match(r"\d{4}-\d\d-\d\d", present.iloc[0]):
+    first = head(text, 1)
+    if not stated and first.iloc[0].rpartition(" ")[2] in _ZONES:
+        text = text.map(_with_offsets)
+        first = head(text, 1)
+    if stated or re.match(r"\d{4}-\d\d-\d\d", first.iloc[0]):
         times = _parse(text, stated or ISO)
-        if stated or times.count() == len(present):
-            return _complete(times, text, place), stated or ISO
+        if not len(unread := _first_unread(times, text)):
+            return times, stated or ISO
+        if stated:
+            raise _unreadable(unread, place)
 
-    readings = {form: _parse_in_order(text, order) for order in _ORDERS if (form := _format_of(present.iloc[0], order))}
-    if learned and learned not in readings and (times := _parse(text, learned)).count():
+    readings = {form: _parse_in_order(text, order) for order in _ORDERS if (form := _format_of(first.iloc[0], order))}
+    if learned and learned not in readings and len(head(times := _parse(text, learned), 1)):
         readings[learned] = times
     if not readings:
-        raise _unreadable(present, place)
-    oddness = {form: _oddness(times) for form, times in readings.items()}
+        raise _unreadable(first, place)
+    ticks = {form: times.map(_microseconds) for form, times in readings.items()}
+    oddness = {form: _oddness(ticks[form]) for form in readings}
     best = [form for form in readings if oddness[form] == min(oddness.values())]
     best = [form for form in best if learned and _order_of(form) == _order_of(learned)] or best
-    times, *others = (_complete(readings[form], text, place) for form in best)
-    if all(times.equals(other) for other in others):
-        return times, best[0]
-    if all(times.diff().equals(other.diff()) for other in others):
-        return times, None
+    for form in best:
+        if len(unread := _first_unread(readings[form], text)):
+            raise _unreadable(unread, place)
+    shifts = [extent(map(operator.sub, ticks[best[0]], ticks[other])) for other in best[1:]]
+    if all(low == high for low, high in shifts):
+        return readings[best[0]], None if any(low for low, _ in shifts) else best[0]
     raise InputError(
-        f"{place}: day and month cannot be told apart in {present.iloc[0]!r}. "
+        f"{place}: day and month cannot be told apart in {first.iloc[0]!r}. "
         f"Set date_format to {best[0]!r} or {best[1]!r}."
     )
+
+
+def since_1970(times: pd.Series) -> pd.Series:
+    return times - pd.Timestamp(0, tz=times.dt.tz)
+
+
+def _microseconds(times: pd.Series) -> pd.Series:
+    """Whole numbers, so that their differences are exact."""
+    return since_1970(times).div(pd.Timedelta(microseconds=1))
+
+
+def _with_offsets(text: pd.Series) -> pd.Series:
+    zones = text.str.replace("^.* ", "", regex=True).map(_ZONES).astype("string")
+    return (text.str.replace(" [^ ]*$", "", regex=True) + zones).fillna(text)
 
 
 def _format_of(cell: str, order: str) -> str | None:
@@ -101,49 +119,58 @@ def _order_of(form: str) -> str:
     return "".join(re.findall("%([dmyb])", form.replace("%M", "").lower())).replace("b", "m")
 
 
-def _parse(text: pd.Series, form: str) -> pd.Series:
+def _parse(text: Column, form: str) -> Column:
+    zoned = head(text, 1).str.contains(r":\d\d(?:[.,]\d+)? ?(?:[AP]M ?)?(?:Z|UTC|[-+]\d\d:?\d*)$").any()
+    return text.map(lambda piece: _in_utc(piece, form).dt.tz_convert("UTC" if zoned else None))
+
+
+def _in_utc(text: pd.Series, form: str) -> pd.Series:
     if form == ISO:
-        # Arrow is ten times as fast, for times with no zone that it can all read.
-        with contextlib.suppress(pa.ArrowInvalid):
-            return pd.Series(pa.array(text).cast(pa.timestamp("us")).to_numpy(zero_copy_only=False), text.index)
+        # Arrow is ten times as fast, where it can read them all: either with no zone, or each with an offset.
+        for zone in (None, "UTC"):
+            with contextlib.suppress(pa.ArrowInvalid):
+                cells = pa.array(text)
+                # Arrow goes through every cell before it fails.
+                cells[:1].cast(pa.timestamp("us", zone))
+                times = cells.cast(pa.timestamp("us", zone)).to_numpy(zero_copy_only=False)
+                return pd.Series(times, text.index).dt.tz_localize("UTC")
     try:
-        times = pd.to_datetime(text, format=form, errors="coerce", utc=True).dt.as_unit("us")
+        return pd.to_datetime(text, format=form, errors="coerce", utc=True).dt.as_unit("us")
     except (ValueError, re.error) as error:
         raise InputError(f"date_format {form!r} is no strptime format: {error}") from error
-    zoned = text.dropna().iloc[:1].str.contains(r":\d\d(?:[.,]\d+)? ?(?:[AP]M ?)?(?:Z|UTC|[-+]\d\d:?\d*)$").any()
-    return times if zoned else times.dt.tz_localize(None)
 
 
-def _parse_in_order(text: pd.Series, order: str) -> pd.Series:
+def _parse_in_order(text: Column, order: str) -> Column:
     """One file may mix a few spellings: spreadsheets leave out midnight's clock and zero fractions."""
-    times = None
-    pending = text.dropna()
+    times, pending = None, text
     for _ in range(6):
-        form = _format_of(pending.iloc[0], order) if len(pending) else None
+        first = head(pending, 1)
+        form = _format_of(first.iloc[0], order) if len(first) else None
         if not form:
             break
         parsed = _parse(pending, form)
-        if times is not None and (parsed.dtype != times.dtype or not parsed.count()):
+        if times is not None and (parsed[0].dtype != times[0].dtype or not len(head(parsed, 1))):
             break
-        times = parsed.reindex(text.index) if times is None else times.fillna(parsed)
-        pending = pending[parsed.isna()]
+        times = parsed if times is None else times.map(pd.Series.fillna, parsed)
+        pending = parsed.map(_unread, pending)
     assert times is not None
     return times
 
 
-def _oddness(times: pd.Series) -> tuple[int, int]:
+def _oddness(ticks: Column) -> tuple[int, int]:
     """A wrong order leaves rows unread, or makes time leap at midnight."""
-    steps = times.dropna().diff().dt.total_seconds().to_numpy()[1:]
-    steps = steps[steps != 0]
-    leaps = np.abs(steps / np.quantile(steps, 0.5, method="lower") - 1) > 4 if len(steps) else []
-    return int(times.isna().sum()), int(np.sum(leaps))
+    moves = steps(ticks).map(lambda piece: piece[piece.abs() > 0])
+    usual = median(moves)
+    leaps = sum(((piece / usual - 1).abs() > 4).sum() for piece in moves) if usual else 0
+    return sum(piece.isna().sum() for piece in ticks), leaps
 
 
-def _complete(times: pd.Series, text: pd.Series, place: str) -> pd.Series:
-    unread = text[times.isna() & text.notna()]
-    if len(unread):
-        raise _unreadable(unread, place)
-    return times
+def _unread(times: pd.Series, text: pd.Series) -> pd.Series:
+    return text[times.isna() & text.notna()]
+
+
+def _first_unread(times: Column, text: Column) -> pd.Series:
+    return head(map(_unread, times, text), 1)
 
 
 def _unreadable(cells: pd.Series, place: str) -> InputError:

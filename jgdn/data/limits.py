@@ -29,8 +29,9 @@ def check_size(rows: int, columns: int, source: str) -> None:
         )
 
 
-def check_unpacked(unpacked_bytes: int, packed_bytes: int, source: str) -> None:
-    limit = min(max(MOST_PACKING * packed_bytes, ANY_PACKING_BYTES), MOST_UNPACKED_BYTES)
+def check_unpacked(unpacked_bytes: int, packed_bytes: int, source: str, in_pieces: bool = False) -> None:
+    limit = max(MOST_PACKING * packed_bytes, ANY_PACKING_BYTES)
+    limit = limit if in_pieces else min(limit, MOST_UNPACKED_BYTES)
     if unpacked_bytes > limit:
         raise InputError(
             f"{source} unpacks to more than {limit / 1e6:,.0f} MB, the limit for {packed_bytes / 1e6:,.1f} MB packed. "

@@ -2,8 +2,8 @@
 
 import csv
 
+from jgdn.data.formats.frame import numbered
 from jgdn.data.numbers import looks_numeric
-from jgdn.data.table import numbered
 from jgdn.errors import InputError
 
 _SEPARATORS = "\t;|,"

@@ -1,115 +1,169 @@
 """A historian's long form, one reading to a row, turned into one column for each tag."""
 
+import functools
+import itertools
 import logging
-import re
+import operator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pandas as pd
-from jaxtyping import Float, Int
+from jaxtyping import Bool, Int
 
-from jgdn.data import roles
-from jgdn.data.columns import bare, find_columns
+from jgdn.data.across import Column, median, running_sum, sort_by, steps
 from jgdn.data.config import ReadingConfig
 from jgdn.data.limits import check_size
-from jgdn.data.numbers import read_sensor
-from jgdn.data.table import Table
+from jgdn.data.long_columns import LongColumns, find_long_columns
+from jgdn.data.pieces import Pieces, piece_rows
+from jgdn.data.roles import label_columns
+from jgdn.data.sensors import SensorReader, warn_of_strays
+from jgdn.data.table import OpenTable, Table, first_rows
 from jgdn.data.times import read_times
 from jgdn.errors import InputError
 
 _log = logging.getLogger(__name__)
 
-_TAG = re.compile(r"(tag|sensor|variable|signal|metric|point|channel|item|parameter|field|var)(name|id|path)?|name|key")
-_VALUE = re.compile(r"(tag|sensor|float|v)?(value|val|reading|wert|messwert|measurement)")
-_QUALITY = re.compile(r"(opc|data)?(quality|status)(code|detail)?")
-_MOST_COLUMNS = 20
+# Tables with the columns `seconds`, `tag` and `value`, later `row` too, beside the times and labels as they were given.
+Readings = Pieces[pd.DataFrame]
 
 
-def widen(table: Table, config: ReadingConfig, learned: str | None) -> Table:
+def widen(opened: OpenTable, config: ReadingConfig, learned: str | None) -> OpenTable:
     """The table with one row for each time. One that has this already is returned as it is."""
-    form = _find_form(table, config)
+    form, table = find_long_columns(opened, config), opened.head
     if form is None:
-        return table
-    times, tag, value = form
-    # Each time is read once, since a format is judged by the steps between rows.
-    stamp = table.frame.groupby(times, sort=False, dropna=False).ngroup().to_numpy()
-    stamps = table.frame[times].iloc[np.unique(stamp, return_index=True)[1]].set_axis(range(len(times)), axis=1)
-    names = [table.names[position] for position in times]
-    own = Table(stamps, names, table.source, table.decimal)
-    seconds = read_times(own, list(range(len(times))), config.date_format, learned).seconds[stamp]
-    column, tags = _tags(table.frame[tag])
-    values = _readings(table, value)
+        return opened
+    labels = [] if opened.in_pieces else label_columns(table, config)
+    labels = [position for position in labels if position not in (form.tag, form.value)]
+    cells = opened.columns(sorted({*form.times, form.tag, form.value, *form.qualities, *labels}))
+    seconds = _seconds(table, cells, form.times, config.date_format, learned)
+    readings, tags = _readings(table, cells, seconds, form, labels)
+    readings = sort_by(readings, "seconds")
+    rows = _row_of_each(readings, len(tags))
+    length = 0 if opened.in_pieces else rows[0].iloc[-1] + 1
+    check_size(length, len(tags), f"{table.source}, with a column for each tag,")
+    readings = Pieces(_in_whole_rows(readings, rows, length or piece_rows(len(tags))))
+    _judge_repeats(readings, len(tags), sum(map(len, seconds)), table, form)
 
-    usable = np.flatnonzero(np.isfinite(seconds) & (column >= 0))
-    if not len(usable):
+    how = f"long form, with tags in {table.names[form.tag]!r} and readings in {table.names[form.value]!r}"
+    _log.info(f"{table.source}: {how}.")
+    names = [table.names[place] for place in form.times] + tags + [table.names[place] for place in labels]
+
+    def frames(columns: list[int] | None) -> Iterator[pd.DataFrame]:
+        return (_pivot(piece, len(tags), form.times, labels) for piece in readings)
+
+    wide = Table(first_rows(frames(None), len(names)), names, table.source, table.decimal, (*table.how, how))
+    return OpenTable.of(wide, opened.in_pieces, frames if len(readings) > 1 else None)
+
+
+def _seconds(
+    table: Table, cells: Pieces[pd.DataFrame], times: list[int], stated: str | None, learned: str | None
+) -> Column:
+    # Each time is read once, since a format is judged by the steps between rows.
+    stamps = cells.map(lambda piece: piece[times].drop_duplicates())
+    read = read_times(table, stamps, stated, learned)
+    known: Iterable[tuple[pd.DataFrame, pd.Series]] = zip(stamps, read.seconds, strict=True)
+    if len(stamps) > 1 and pd.api.types.is_string_dtype(read.shown[0]):
+        # A clock that comes again would count as another day's. Without full dates, there are few different times.
+        every = functools.reduce(lambda some, more: pd.concat([some, more]).drop_duplicates(), stamps)
+        known = itertools.repeat((every, read_times(table, Pieces([every]), stated, learned).seconds[0]))
+    return Pieces(
+        piece[times].merge(stamp.assign(seconds=seconds), "left", times)["seconds"].set_axis(piece.index)
+        for piece, (stamp, seconds) in zip(cells, known, strict=False)
+    )
+
+
+def _readings(
+    table: Table, cells: Pieces[pd.DataFrame], seconds: Column, form: LongColumns, labels: list[int]
+) -> tuple[Readings, list[str]]:
+    """Those with a time and a tag, and the tags in order of appearance. A reading of bad quality is a hole."""
+    tags: dict[str, int] = {}
+    readings, reader = Readings(), SensorReader([(table.names[form.value], form.value)], table.decimal, lambda: cells)
+    for piece, times in zip(cells, seconds, strict=True):
+        values, tag = reader.read(piece)[:, 0], _tag_numbers(piece[form.tag], tags)
+        for position in form.qualities:
+            values[piece[position].astype("string").str.match(r"\s*bad", case=False, na=False)] = np.nan
+        if (usable := np.isfinite(times.to_numpy()) & (tag >= 0)).any():
+            readings.append(piece[sorted({*form.times, *labels})].assign(seconds=times, tag=tag, value=values)[usable])
+    warn_of_strays(table.source, reader.strays)
+    if not len(readings):
         raise InputError(f"{table.source}: no row has both a time and a tag. Check tag_column and time_column.")
-    usable = usable[np.argsort(seconds[usable], kind="stable")]
-    column, values = column[usable], values[usable]
-    row = _row_of_each(seconds[usable], column, len(tags))
-    check_size(row[-1] + 1, len(tags), f"{table.source}, with a column for each tag,")
-    first = ~pd.Index(row * len(tags) + column).duplicated()
-    wide = np.full((row[-1] + 1, len(tags)), np.nan)
-    wide[row[first], column[first]] = values[first]
-    if 4 * (np.abs(wide[row, column] - values) > 0).sum() > len(values):
+    return readings, list(tags)
+
+
+def _tag_numbers(cells: pd.Series, tags: dict[str, int]) -> Int[np.ndarray, " reading"]:
+    """-1 where there is no tag. New ones are added to `tags`."""
+    codes, spellings = cells.factorize()
+    ending = ".0" if pd.api.types.is_float_dtype(cells) else ""
+    names = (str(name).strip().removesuffix(ending) for name in spellings)
+    return np.array([tags.setdefault(name, len(tags)) if name else -1 for name in names] + [-1])[codes]
+
+
+def _row_of_each(readings: Readings, tags: int) -> Column:
+    """A row for each time, or for each scan where the tags of one scan were stamped moments apart."""
+    seconds, tag = (readings.map(operator.itemgetter(name)) for name in ("seconds", "tag"))
+    moves, own_moves = steps(seconds), Pieces(_own_steps(seconds, tag, tags))
+    periods = own_moves.map(lambda piece: piece[piece > 0])
+    if (lower := median(periods)) and (upper := median(periods, upper=True)):
+        by_scan = running_sum(piece > (lower + upper) / 4 for piece in moves)
+        pairs = zip(own_moves, _own_steps(by_scan, tag, tags), strict=True)
+        if not any(((time > 0) & (scan == 0)).any() for time, scan in pairs):
+            return by_scan
+    return running_sum(piece > 0 for piece in moves)
+
+
+def _own_steps(numbers: Column, tag: Column, tags: int) -> Iterator[pd.Series]:
+    """Each number less the one before it of the same tag. They never fall."""
+    last = np.full(tags, np.nan)
+    for piece, own in zip(numbers, map(np.asarray, tag), strict=True):
+        groups = piece.groupby(own)
+        before, highest = groups.shift().to_numpy(float), groups.max()
+        yield piece - np.where(np.isnan(before), last[own], before)
+        last[highest.index] = highest
+
+
+def _in_whole_rows(readings: Readings, rows: Column, most: int) -> Iterator[pd.DataFrame]:
+    """Cut again, so that each piece has all the readings of at `most` so many rows."""
+    waiting: list[pd.DataFrame] = []
+    for number, (piece, row) in enumerate(zip(readings, rows, strict=True), 1):
+        piece = pd.concat([*waiting, piece.assign(row=row.to_numpy())])
+        first, last = piece["row"].iloc[[0, -1]]
+        # The last row may go on in the next piece.
+        end = last + (number == len(readings))
+        cuts = piece["row"].searchsorted([*range(first, end, most), end])
+        yield from (piece.iloc[start:stop] for start, stop in itertools.pairwise(cuts))
+        waiting = [piece.iloc[cuts[-1] :]]
+
+
+def _judge_repeats(readings: Readings, tags: int, given: int, table: Table, form: LongColumns) -> None:
+    kept = disagreeing = usable = 0
+    for piece in readings:
+        values, cell = piece["value"].to_numpy(), (piece["row"] * tags + piece["tag"]).factorize()[0]
+        firsts = values[_are_first(piece, tags)]
+        disagreeing += (np.abs(firsts[cell] - values) > 0).sum()
+        kept, usable = kept + len(firsts), usable + len(values)
+    if 4 * disagreeing > usable:
         raise InputError(
-            f"{table.source}: many tags in {table.names[tag]!r} have several readings at one time. "
+            f"{table.source}: many tags in {table.names[form.tag]!r} have several readings at one time. "
             "Give each machine its own tags or file, and export the full time of day."
         )
-    if left_out := len(seconds) - first.sum():
+    if left_out := given - kept:
         _log.warning(f"{table.source}: readings left out as repeated, or without a time or a tag: {left_out:,}.")
 
+
+def _are_first(readings: pd.DataFrame, tags: int) -> Bool[np.ndarray, " reading"]:
+    return ~(readings["row"] * tags + readings["tag"]).duplicated().to_numpy(bool)
+
+
+def _pivot(readings: pd.DataFrame, tags: int, times: list[int], labels: list[int]) -> pd.DataFrame:
+    start, first = readings["row"].iloc[0], _are_first(readings, tags)
+    row = readings["row"].to_numpy() - start
+    wide = np.full((row[-1] + 1, tags), np.nan)
+    wide[row[first], readings["tag"].to_numpy()[first]] = readings["value"].to_numpy()[first]
     # A row takes the time of its last reading, so that it holds nothing from later.
-    last = usable[np.diff(row, append=row[-1] + 1) > 0]
-    parts = [table.frame[times].iloc[last].reset_index(drop=True), pd.DataFrame(wide, copy=False)]
-    labels = [position for position in roles.label_columns(table, config) if position not in form[1:]]
-    parts += [_rarest_in_each_row(table.frame[position].iloc[usable], row).to_frame() for position in labels]
-    how = f"long form, with tags in {table.names[tag]!r} and readings in {table.names[value]!r}"
-    _log.info(f"{table.source}: {how}.")
-    frame = pd.concat(parts, axis=1, ignore_index=True)
-    return Table(
-        frame,
-        names + tags + [table.names[position] for position in labels],
-        table.source,
-        table.decimal,
-        (*table.how, how),
-    )
-
-
-def _find_form(table: Table, config: ReadingConfig) -> tuple[list[int], int, int] | None:
-    """The time columns, the tag column and the value column, if the table is in long form."""
-    stated = [config.tag_column, config.value_column]
-    found = find_columns(table, [name for name in (*stated, config.time_column) if name])
-    if len(table.names) > _MOST_COLUMNS and not any(name in found for name in stated):
-        return None
-    free = [position for position in range(len(table.names)) if position not in found.values()]
-    times = [found[config.time_column]] if config.time_column in found else roles.time_columns(table, free)
-    if not times:
-        return None
-    ignored = *find_columns(table, config.ignore).values(), *roles.label_columns(table, config)
-    rest = [
-        position
-        for position in free
-        if position not in (*times, *ignored)
-        and not _QUALITY.fullmatch(bare(table.names[position]))
-        and not roles.is_row_number(table.names[position], table.frame[position])
-    ]
-    tags, values = (
-        [found[name]] if name in found else [place for place in rest if pattern.fullmatch(bare(table.names[place]))]
-        for name, pattern in zip(stated, (_TAG, _VALUE), strict=True)
-    )
-    if config.tag_column in found and config.value_column in found:
-        return times, tags[0], values[0]
-    words = [position for position in rest if roles.is_text(table.frame[position].iloc[:10_000], table.decimal)]
-    numbers = [position for position in rest if position not in (*words, *tags, *values)]
-    named_alone = bool(tags and values and not numbers) and set(tags) <= set(words)
-    tags, values = tags or [position for position in words if position not in values], values or numbers
-    if not tags or len(values) != 1:
-        return None
-    repeats = table.frame.duplicated(times).sum()
-    if not named_alone and (4 * repeats < len(table.frame) or 2 * table.frame.duplicated(times + tags).sum() > repeats):
-        return None
-    # A name beats a number for the same tag, and a unit or a site tells fewer tags apart.
-    tags.sort(key=lambda position: (-table.frame[position].nunique(), position not in words))
-    return times, tags[0], values[0]
+    last = np.diff(row, append=row[-1] + 1) > 0
+    parts = [readings[times][last].reset_index(drop=True), pd.DataFrame(wide, copy=False)]
+    parts += [_rarest_in_each_row(readings[position], row).to_frame() for position in labels]
+    return pd.concat(parts, axis=1, ignore_index=True).set_axis(pd.RangeIndex(start, start + len(wide)))
 
 
 def _rarest_in_each_row(labels: pd.Series, row: Int[np.ndarray, " reading"]) -> pd.Series:
@@ -117,37 +171,3 @@ def _rarest_in_each_row(labels: pd.Series, row: Int[np.ndarray, " reading"]) -> 
     codes, _ = labels.factorize(use_na_sentinel=False)
     rarest = pd.Series(np.bincount(codes)[codes]).groupby(row).idxmin()
     return labels.iloc[rarest.to_numpy()].reset_index(drop=True)
-
-
-def _tags(cells: pd.Series) -> tuple[Int[np.ndarray, " reading"], list[str]]:
-    """Each reading's tag as a number, or -1, and the tags in order of appearance."""
-    codes, spellings = cells.factorize()
-    names = pd.Series([str(name).strip() for name in spellings], dtype="string")
-    names = names.str.removesuffix(".0") if pd.api.types.is_float_dtype(cells) else names
-    merged, tags = names.replace("", None).factorize()
-    return np.append(merged, -1)[codes], list(tags)
-
-
-def _readings(table: Table, value: int) -> Float[np.ndarray, " reading"]:
-    """The values, without those that a quality column calls bad."""
-    values, stray = read_sensor(table.frame[value], table.names[value], table.decimal)
-    if stray:
-        _log.warning(f"{table.source}: cells that are no numbers count as missing: {stray}.")
-    for position, name in enumerate(table.names):
-        if _QUALITY.fullmatch(bare(name)):
-            bad = table.frame[position].astype("string").str.match(r"\s*bad", case=False, na=False)
-            values = np.where(bad, np.nan, values)
-    return values
-
-
-def _row_of_each(
-    seconds: Float[np.ndarray, " reading"], column: Int[np.ndarray, " reading"], tags: int
-) -> Int[np.ndarray, " reading"]:
-    """A row for each time, or for each scan where the tags of one scan were stamped moments apart."""
-    steps = np.diff(seconds, prepend=seconds[0])
-    by_time = np.cumsum(steps > 0)
-    own_steps = pd.Series(seconds).groupby(column).diff()
-    period = own_steps[own_steps > 0].median()
-    by_scan = np.cumsum(steps > period / 2)
-    cells = (pd.Index(rows * tags + column).nunique() for rows in (by_time, by_scan))
-    return by_scan if period > 0 and next(cells) == next(cells) else by_time

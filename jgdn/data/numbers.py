@@ -1,14 +1,16 @@
 """Cells as numbers, however they were spelled."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable
 
 import numpy as np
 import pandas as pd
 from jaxtyping import Bool, Float
 
-from jgdn.errors import listing
+# For a piece of a column: gives the `unit_witnesses` of all of it, and is called only if they matter.
+Witnesses = Callable[[], pd.Series] | None
 
+_CELLS_WITH_A_UNIT = 3
 # What historians and spreadsheets write where they have no reading.
 MISSING = (
     {"", "-", "--", "?", "na", "n/a", "nan", "null", "none", "1.#qnan"}
@@ -37,7 +39,9 @@ def decimal_marks(cells: Iterable[str]) -> set[str]:
     return marks
 
 
-def to_numbers(column: pd.Series, decimal: str) -> tuple[Float[np.ndarray, " time"], pd.Series]:
+def to_numbers(
+    column: pd.Series, decimal: str, witnesses: Witnesses = None
+) -> tuple[Float[np.ndarray, " time"], pd.Series]:
     """A column's values, NaN where it has none, and the cells that held something other than a number."""
     if pd.api.types.is_numeric_dtype(column) and not pd.api.types.is_complex_dtype(column):
         kind = np.float32 if column.dtype == np.float32 else np.float64
@@ -46,7 +50,7 @@ def to_numbers(column: pd.Series, decimal: str) -> tuple[Float[np.ndarray, " tim
         # A cell that is a number already has no decimal mark to judge.
         stored = column.map(lambda cell: isinstance(cell, float)).to_numpy(bool)
         values = column.where(stored).to_numpy(np.float64, copy=True)
-        values[~stored], words = to_numbers(column[~stored].astype("string"), decimal)
+        values[~stored], words = to_numbers(column[~stored].astype("string"), decimal, witnesses)
         return values, words
     cells = column.astype("string").fillna("").str.strip()
     plain = cells.str.fullmatch(rf"-?\d+([{decimal}]\d+)?([eE][-+]?\d+)?").to_numpy(bool)
@@ -54,46 +58,48 @@ def to_numbers(column: pd.Series, decimal: str) -> tuple[Float[np.ndarray, " tim
     # The other cells mostly repeat a few words, so each spelling is read once.
     others = cells[~plain]
     codes, spellings = others.factorize()
-    read, is_word = read_spellings(pd.Series(spellings, dtype="string"), decimal)
+    read, is_word = read_spellings(pd.Series(spellings, dtype="string"), decimal, witnesses)
     values[~plain] = read[codes]
     return values, others[is_word[codes]]
 
 
-def read_sensor(column: pd.Series, name: str, decimal: str) -> tuple[Float[np.ndarray, " time"], str | None]:
-    """A sensor's values, and a few words on its cells that held no number, if it has any."""
-    values, words = to_numbers(column, decimal)
-    if not len(words):
-        return values, None
-    return values, f"{len(words):,} in {name} (data row {words.index[0] + 1}: {words.iloc[0][:30]!r})"
-
-
-def read_sensor_columns(
-    frame: pd.DataFrame, columns: Sequence[tuple[str, int]], decimal: str, kind: type = np.float64
-) -> tuple[Float[np.ndarray, "time sensor"], str]:
-    """`read_sensor` for each name and position."""
-    values: np.ndarray = np.empty((len(frame), len(columns)), kind, order="F")
-    strays = []
-    for index, (name, position) in enumerate(columns):
-        values[:, index], stray = read_sensor(frame[position], name, decimal)
-        strays += [stray] if stray else []
-    return values, listing(strays, 3)
-
-
 def read_spellings(
-    cells: pd.Series, decimal: str
+    cells: pd.Series, decimal: str, witnesses: Witnesses = None
 ) -> tuple[Float[np.ndarray, " spelling"], Bool[np.ndarray, " spelling"]]:
     """Each cell's number, and whether it is a word instead. A unit counts as one where three cells share it."""
-    text = cells.str.normalize("NFKC").str.lower().str.replace("\N{MINUS SIGN}", "-")
+    text = _lowered(cells)
     # A unit after every number, as in `3.5 bar`, is no word.
-    units = text.str.extract(r"^[-+]?[\d.,]*\d( [^\d\s]{1,6}[23]?(?:/\w+)?|°[cf]?)$")[0]
-    if units.nunique() == 1 and units.count() > 2:
-        text = text.str.removesuffix(units.dropna().iloc[0])
+    if text.str.contains(r"\d[.,]?[ °]").any():
+        units = _units(witnesses() if witnesses else cells)
+        if units.nunique() == 1 and units.count() >= _CELLS_WITH_A_UNIT:
+            text = text.str.removesuffix(units.dropna().iloc[0])
     text = text.str.rstrip("% ")
     grouped = text.str.fullmatch(_grouped(decimal))
     text = text.mask(grouped, text.str.replace(f"[{_other(decimal)} ']", "", regex=True))
     digits = text.str.replace(",", ".").replace(_STATES)
     readable = digits.str.fullmatch(r"[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)")
     return _floats(digits.where(readable)), (~readable & ~text.isin(MISSING)).to_numpy(bool)
+
+
+def unit_witnesses(pieces: Iterable[pd.Series]) -> pd.Series:
+    """A few cells that say as much about a column's unit as all of its `pieces`."""
+    found = pd.Series([], dtype="string")
+    for piece in pieces:
+        if not pd.api.types.is_numeric_dtype(piece):
+            cells = piece.astype("string").str.strip()
+            found = pd.concat([found, cells[cells.str.contains(r"[^-+\d.,]", na=False)]]).drop_duplicates(
+                ignore_index=True
+            )
+            found = found.groupby(_units(found)).head(_CELLS_WITH_A_UNIT).iloc[: _CELLS_WITH_A_UNIT + 1]
+    return found
+
+
+def _units(cells: pd.Series) -> pd.Series:
+    return _lowered(cells).str.extract(r"^[-+]?[\d.,]*\d( [^\d\s]{1,6}[23]?(?:/\w+)?|°[cf]?)$")[0]
+
+
+def _lowered(cells: pd.Series) -> pd.Series:
+    return cells.str.normalize("NFKC").str.lower().str.replace("\N{MINUS SIGN}", "-")
 
 
 def _floats(digits: pd.Series) -> Float[np.ndarray, " cell"]:

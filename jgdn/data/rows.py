@@ -13,8 +13,9 @@ from jaxtyping import Float
 from jgdn.data.config import ReadingConfig
 from jgdn.data.dates import ISO, looks_dated
 from jgdn.data.numbers import decimal_marks, looks_numeric, read_spellings
+from jgdn.data.pieces import Pieces
 from jgdn.data.schema import Schema, match_roles
-from jgdn.data.table import Table
+from jgdn.data.table import OpenTable, Table
 from jgdn.data.times import read_times
 from jgdn.errors import InputError
 
@@ -69,7 +70,7 @@ class RowReader:
     def expect(self, names: Sequence[Any], cells: Sequence[Any] | np.ndarray) -> None:
         """Find the columns among `names`, or refuse them."""
         table = Table(pd.DataFrame([list(cells)]), [str(name).strip() for name in names], "The row")
-        roles = match_roles(table, self._schema, self.config)
+        roles = match_roles(OpenTable.of(table, in_pieces=False), self._schema, self.config)
         self._names, self._places, self._times = names, roles.sensors, roles.times
         self._sensors = np.array(roles.sensors)
 
@@ -106,9 +107,8 @@ class RowReader:
             return Moment(time, time.timestamp() if time.tzinfo else (time - _EPOCH).total_seconds(), True)
 
         table = Table(pd.DataFrame([cells]), ["time"] * len(cells), "The row", self.decimal or ".")
-        times = read_times(
-            table, list(range(len(cells))), self.config.date_format, self.date_format, self._schema.dated
-        )
+        formats = self.config.date_format, self.date_format
+        times = read_times(table, Pieces([table.frame]), *formats, self._schema.dated).of_piece(0)
         if not np.isfinite(times.seconds[0]):
             raise InputError(f"The row's time, {str(time)[:40]!r}, cannot be read. Correct it.")
         if times.date_format is None and looks_dated(str(time).strip()):

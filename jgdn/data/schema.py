@@ -10,7 +10,8 @@ from jaxtyping import Bool
 from jgdn.data import roles
 from jgdn.data.columns import find_columns, require_columns
 from jgdn.data.config import ReadingConfig
-from jgdn.data.table import Table, numbered
+from jgdn.data.formats.frame import numbered
+from jgdn.data.table import OpenTable, Table
 from jgdn.errors import InputError, listing
 
 
@@ -44,10 +45,11 @@ def sensor_mask(
     return named[np.isin(schema.columns, schema.sensors)]
 
 
-def match_roles(table: Table, schema: Schema, config: ReadingConfig) -> roles.Roles:
+def match_roles(opened: OpenTable, schema: Schema, config: ReadingConfig) -> roles.Roles:
     """The columns that the schema names. Whatever else the table holds is passed over unread."""
+    table = opened.head
     ignored = find_columns(table, config.ignore)
-    sensors = _match_sensors(table, schema, ignored)
+    sensors = _match_sensors(opened, schema, ignored)
     times = roles.time_columns(table, sorted(set(range(len(table.names))) - {*sensors, *ignored.values()}))
     wanted = [config.time_column] if config.time_column else schema.time_columns
     named = list(find_columns(table, wanted).values())
@@ -57,8 +59,9 @@ def match_roles(table: Table, schema: Schema, config: ReadingConfig) -> roles.Ro
     return roles.Roles(times, [position for position in labels if position not in ignored.values()], sensors, {})
 
 
-def _match_sensors(table: Table, schema: Schema, ignored: dict[str, int]) -> list[int]:
+def _match_sensors(opened: OpenTable, schema: Schema, ignored: dict[str, int]) -> list[int]:
     """By name where both sides have names, and otherwise by position."""
+    table = opened.head
     if not table.named:
         given = [index for index in range(len(table.names)) if index not in ignored.values()]
         if set(schema.columns) <= set(table.names) and (
@@ -66,7 +69,7 @@ def _match_sensors(table: Table, schema: Schema, ignored: dict[str, int]) -> lis
         ):
             return [int(name) for name in schema.sensors]
     elif list(schema.columns) == numbered(len(schema.columns)) and schema.columns[0] not in table.names:
-        given = roles.assign_roles(table, ReadingConfig(ignore=tuple(ignored))).sensors
+        given = roles.assign_roles(opened.sample(), ReadingConfig(ignore=tuple(ignored))).sensors
     else:
         return require_columns(table, schema.sensors, "sensor")
     if len(given) != len(schema.columns):

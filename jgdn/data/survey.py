@@ -70,7 +70,7 @@ def _time_facts(reading: Reading) -> dict[str, str]:
     timeline = reading.timeline
     if timeline is None:
         return {"Time": "none; rows count as evenly spaced"}
-    times, rows, step = timeline.times, timeline.rows, timeline.usual_step()
+    times, rows, step = timeline.times, timeline.rows, timeline.step
     spelling = {None: "as written", ISO: "ISO 8601"}.get(times.date_format, f"format {times.date_format}")
     facts = {
         "Time": f"{times.shown.name}, {spelling}" + (", newest first" if rows[0] > rows[-1] else ""),

@@ -1,12 +1,15 @@
 """What follows from a table's times: the order of rows, the sampling step and the gaps."""
 
-import dataclasses
 import logging
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from jaxtyping import Bool, Float, Int
 
-from jgdn.data.table import Table
+from jgdn.data.across import Column, median, rises_and_falls, steps
+from jgdn.data.table import OpenTable
 from jgdn.data.times import Times, name_of, read_times
 from jgdn.errors import InputError
 
@@ -17,32 +20,84 @@ _RATE_TOLERANCE = 1.5
 ROWS_TO_JUDGE = 10
 
 
-@dataclasses.dataclass(frozen=True)
-class Timeline:
-    """The `times` of every row. `rows` are those in use, in time order, and `intervals` lie between them."""
+class Timeline(NamedTuple):
+    """The `times` of every row of a piece. `rows` are those in use, in time order.
+
+    `intervals` lead up to them, so the very first has none. `step` is the usual one in the whole table.
+    """
 
     times: Times
     rows: Int[np.ndarray, " used"]
     intervals: Float[np.ndarray, " between"]
+    step: float | None
 
-    def usual_step(self) -> float | None:
-        return usual_step(self.intervals)
+    def starts(self, step: float | None) -> Bool[np.ndarray, " used"]:
+        """The very first row and each row after a gap, for a model whose rows are `step` apart, if that is known."""
+        return np.concatenate([np.ones(len(self.rows) - len(self.intervals), bool), self.gaps(step)])
 
     def gaps(self, step: float | None) -> Bool[np.ndarray, " between"]:
-        return self.intervals > GAP_STEPS * (step or self.usual_step() or np.inf)
-
-    def starts(self, step: float | None, source: str) -> Bool[np.ndarray, " used"]:
-        """The first row and each row after a gap, for a model whose rows are `step` apart, where that is known."""
-        if len(self.rows) > ROWS_TO_JUDGE:
-            require_rate(self.usual_step(), step, self.times.dated, source)
-        gaps = self.gaps(step)
-        if gaps.any():
-            _log.warning(f"{source}: gaps in time: {gaps.sum():,}. No window spans one.")
-        return np.concatenate([[True], gaps])
+        return _gaps(self.intervals, step or self.step)
 
 
-def usual_step(intervals: Float[np.ndarray, " between"]) -> float | None:
-    return float(f"{np.quantile(intervals, 0.5, method='lower'):.6g}") if len(intervals) else None
+class Timelines:
+    """The `Timeline` of each piece of a table. `order` has the pieces' numbers in time order."""
+
+    def __init__(self, table: OpenTable, columns: list[int], stated: str | None, learned: str | None) -> None:
+        """The formats are as in `parse_dates`."""
+        self.times = read_times(table.head, table.columns(columns), stated, learned)
+        self._source, self._name = table.head.source, name_of(table.head, columns)
+        rises, falls = rises_and_falls(steps(self.times.seconds))
+        self.newest_first = 4 * rises < falls and sum(piece.count() for piece in self.times.seconds) > 2
+        self.order = range(len(self.times.seconds))[:: -1 if self.newest_first else 1]
+
+        self._rows, self._intervals, latest = Column(), Column(), np.empty(0)
+        self._length = self._used = 0
+        for number in self.order:
+            seconds = self.times.seconds[number].to_numpy()
+            rows = np.flatnonzero(np.isfinite(seconds))[:: self.order.step]
+            rows = rows[
+                seconds[rows] > np.maximum.accumulate(np.append(latest.max(initial=-np.inf), seconds[rows]))[:-1]
+            ]
+            on_time = np.concatenate([latest, seconds[rows]])
+            self._rows.append(pd.Series(rows, copy=False))
+            self._intervals.append(pd.Series(np.diff(on_time), copy=False))
+            self._length, self._used, latest = self._length + len(seconds), self._used + len(rows), on_time[-1:]
+        self._judge_order()
+        self.step = usual_step(self._intervals)
+
+    def __iter__(self) -> Iterator[Timeline]:
+        for number, rows, intervals in zip(self.order, self._rows, self._intervals, strict=True):
+            times = self.times.of_piece(number)
+            times = times._replace(shown=times.shown.rename(self._name))
+            yield Timeline(times, rows.to_numpy(), intervals.to_numpy(), self.step)
+
+    def judge_rate(self, step: float | None) -> None:
+        """Refuse another rate than a model's `step`, and warn of gaps."""
+        if self._used > ROWS_TO_JUDGE:
+            require_rate(self.step, step, self.times.dated, self._source)
+        if gaps := sum(_gaps(piece.to_numpy(), step or self.step).sum() for piece in self._intervals):
+            _log.warning(f"{self._source}: gaps in time: {gaps:,}. No window spans one.")
+
+    def _judge_order(self) -> None:
+        place, left_out = f"{self._source}, column {self._name!r}", self._length - self._used
+        if not self._used or (left_out > self._used and self._length > ROWS_TO_JUDGE):
+            raise InputError(
+                f"{place}: {left_out:,} of {self._length:,} rows are late, repeated or without a time. "
+                "Sort by time and export the full time of day, or ignore the column. "
+                "If each row is one tag's reading, set tag_column and value_column."
+            )
+        if left_out:
+            _log.warning(f"{place}: rows left out as late, repeated or without a time: {left_out:,}.")
+
+
+def _gaps(intervals: Float[np.ndarray, " between"], step: float | None) -> Bool[np.ndarray, " between"]:
+    return intervals > GAP_STEPS * (step or np.inf)
+
+
+def usual_step(intervals: Column | list[Float[np.ndarray, " between"]]) -> float | None:
+    """Of intervals that come in pieces."""
+    step = median(intervals)
+    return None if step is None else float(f"{step:.6g}")
 
 
 def require_rate(own: float | None, trained: float | None, dated: bool, source: str) -> None:
@@ -52,25 +107,3 @@ def require_rate(own: float | None, trained: float | None, dated: bool, source: 
             f"{source} has a row every {own:g}{unit}, but the training data has one every {trained:g}{unit}. "
             "Resample it, or train a model at this rate."
         )
-
-
-def read_timeline(table: Table, columns: list[int], stated: str | None, learned: str | None) -> Timeline:
-    """The arguments are those of `read_times`."""
-    times, name = read_times(table, columns, stated, learned), name_of(table, columns)
-    seconds, place = times.seconds, f"{table.source}, column {name!r}"
-
-    rows = np.flatnonzero(np.isfinite(seconds))
-    steps = np.diff(seconds[rows])
-    if len(steps) > 1 and 4 * (steps > 0).sum() < (steps < 0).sum():
-        rows = rows[::-1]
-    on_time = seconds[rows] > np.concatenate([[-np.inf], np.maximum.accumulate(seconds[rows])])[:-1]
-    rows = rows[on_time]
-    if left_out := len(seconds) - len(rows):
-        if not len(rows) or (left_out > len(rows) and len(seconds) > ROWS_TO_JUDGE):
-            raise InputError(
-                f"{place}: {left_out:,} of {len(seconds):,} rows are late, repeated or without a time. "
-                "Sort by time and export the full time of day, or ignore the column. "
-                "If each row is one tag's reading, set tag_column and value_column."
-            )
-        _log.warning(f"{place}: rows left out as late, repeated or without a time: {left_out:,}.")
-    return Timeline(times._replace(shown=times.shown.rename(name)), rows, np.diff(seconds[rows]))

@@ -1,6 +1,5 @@
 """A publisher's table as a run: a time, and sensors as numbers."""
 
-import logging
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -10,11 +9,12 @@ import pandas as pd
 from jgdn.data.columns import require_columns
 from jgdn.data.datasets.dataset import TIME
 from jgdn.data.dates import parse_dates
-from jgdn.data.numbers import read_sensor_columns
-from jgdn.data.table import Table, numbered, read_table
+from jgdn.data.formats.frame import numbered
+from jgdn.data.pieces import Pieces
+from jgdn.data.sensors import SensorReader, warn_of_strays
+from jgdn.data.table import Table, read_table
+from jgdn.data.times import stripped
 from jgdn.errors import InputError
-
-_log = logging.getLogger(__name__)
 
 # The key in `DataFrame.attrs`, which Parquet keeps, for what became of cells that were no numbers.
 STRAYS = "strays"
@@ -22,16 +22,15 @@ STRAYS = "strays"
 
 def read_sensors(table: Table, columns: Mapping[str, int], dtype: type = np.float64) -> pd.DataFrame:
     """`columns` gives each sensor's position. Holes stay holes."""
-    values, strays = read_sensor_columns(table.frame, list(columns.items()), table.decimal, dtype)
-    run = pd.DataFrame(values, table.frame.index, list(columns), copy=False)
-    if strays:
-        run.attrs[STRAYS] = strays
+    reader = SensorReader(list(columns.items()), table.decimal)
+    run = pd.DataFrame(reader.read(table.frame, dtype), table.frame.index, list(columns), copy=False)
+    if reader.strays:
+        run.attrs[STRAYS] = reader.strays
     return run
 
 
 def report_strays(run: pd.DataFrame, path: Path) -> pd.DataFrame:
-    if strays := run.attrs.pop(STRAYS, None):
-        _log.warning(f"{path}: cells that are no numbers count as missing: {strays}.")
+    warn_of_strays(str(path), run.attrs.pop(STRAYS, ""))
     return run
 
 
@@ -60,13 +59,13 @@ def read_times(table: Table, columns: Sequence[int], date_format: str) -> pd.Ser
     first, *clocks = (table.frame[position] for position in columns)
     if pd.api.types.is_datetime64_any_dtype(first) and not clocks:
         return first.dt.as_unit("us")
-    text = first.astype("string").str.strip().replace("", None)
+    text = stripped(first)
     for clock in clocks:
         text = text + " " + clock.astype("string").str.strip()
     place = f"{table.source}, column {table.names[columns[0]]!r}"
     if not text.count():
         raise InputError(f"{place} is empty. Use the publisher's file, unedited.")
     try:
-        return parse_dates(text, place, date_format, None)[0]
+        return parse_dates(Pieces([text]), place, date_format, None)[0][0]
     except InputError:
-        return parse_dates(text, place, None, date_format)[0]
+        return parse_dates(Pieces([text]), place, None, date_format)[0][0]

@@ -1,6 +1,5 @@
 """What SWaT and WADI share: iTrust's terms, reading a recording, and putting two together."""
 
-import dataclasses
 from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -55,7 +54,7 @@ def rows_with(table: Table, position: int) -> Table:
     present = table.frame[position].notna()
     if not present.any():
         raise InputError(f"{table.source}, column {table.names[position]!r} is empty. Use the file unedited.")
-    return table if present.all() else dataclasses.replace(table, frame=table.frame[present])
+    return table if present.all() else table.holding(table.frame[present])
 
 
 def assemble(

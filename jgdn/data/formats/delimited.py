@@ -4,7 +4,10 @@ import functools
 import io
 import itertools
 import re
+import tempfile
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +15,15 @@ import charset_normalizer
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 from jaxtyping import Float
 
+from jgdn.data.formats.contents import Contents
+from jgdn.data.formats.frame import numbered
 from jgdn.data.formats.layout import HEAD_LINES, Layout, find_layout
+from jgdn.data.formats.row_ends import row_ranges
+from jgdn.data.formats.tidying import tidy
 from jgdn.data.limits import check_size, most_rows
 from jgdn.data.numbers import MISSING
 from jgdn.errors import InputError
@@ -25,8 +33,18 @@ _HEAD_BYTES = 1 << 21
 _HOLES = sorted({"NaN", "I/O Timeout", *MISSING, *map(str.upper, MISSING), *map(str.title, MISSING)})
 
 
-def read_delimited(path: Path, source: str, decimal: str | None) -> tuple[pd.DataFrame, Layout, str]:
-    """The rows of data, in columns numbered from 0, how the file was laid out, and its encoding."""
+@contextmanager
+def open_delimited(path: Path, source: str, decimal: str | None) -> Iterator[Contents]:
+    lines, encoding = _first_lines(path, source)
+    layout = find_layout(lines, source, decimal)
+    kind = f"text in {encoding.replace('_', '-')}, separated by {layout.separator!r}"
+    with _parsable(path, encoding, layout) as (plain, encoding):
+        text = _Text(plain, encoding, layout, source)
+        yield Contents(text.read, layout.header, text.size / text.row_bytes, (kind, *layout.describe()), layout.decimal)
+
+
+def _first_lines(path: Path, source: str) -> tuple[list[str], str]:
+    """And the encoding."""
     with path.open("rb") as file:
         head = file.read(_HEAD_BYTES)
     if len(head) == _HEAD_BYTES:
@@ -41,33 +59,135 @@ def read_delimited(path: Path, source: str, decimal: str | None) -> tuple[pd.Dat
     lines = list(itertools.islice(io.StringIO(str(text), newline=""), HEAD_LINES))
     if not any(line.strip('\t;|," \r\n') for line in lines):
         raise InputError(f"{source} is empty. Export it again.")
-    layout = find_layout(lines, source, decimal)
-    _check_length(path, layout, b"\n" if b"\n" in head else b"\r", source)
-    has_rows = layout.skipped_lines < len(lines) or len(head) < path.stat().st_size
-    return _parse(path, layout, text.encoding, source) if has_rows else pd.DataFrame(), layout, text.encoding
+    return lines, text.encoding
 
 
-def _check_length(path: Path, layout: Layout, line_end: bytes, source: str) -> None:
-    """A cell takes at least a byte, so most files are too small to need counting."""
-    if path.stat().st_size > layout.width * most_rows(layout.width):
-        with path.open("rb") as file:
-            counts = (piece.count(line_end) for piece in iter(functools.partial(file.read, 1 << 22), b""))
-            for lines in itertools.accumulate(counts):
-                check_size(lines - layout.skipped_lines, layout.width, source)
+@contextmanager
+def _parsable(path: Path, encoding: str, layout: Layout) -> Iterator[tuple[Path, str]]:
+    """The file and its encoding, or a private copy in which a line end is a byte, and a separator one character."""
+    spaced = layout.separator == " "
+    if encoding != "utf_16" and not spaced:
+        yield path, encoding
+        return
+    with tempfile.TemporaryDirectory(prefix="jgdn-") as folder:
+        copy = Path(folder, "table.csv")
+        with path.open(encoding=encoding, errors="replace" if spaced else "strict") as file, copy.open("wb") as out:
+            while text := file.read(_HEAD_BYTES) + file.readline():
+                out.write((re.sub(r"(?m)^ +| +$|(?<= ) +", "", text) if spaced else text).encode())
+        yield copy, "utf_8"
 
 
-def _parse(path: Path, layout: Layout, encoding: str, source: str) -> pd.DataFrame:
-    try:
-        table = _read(path, layout, encoding, source, clean=True)
-    except (pa.ArrowInvalid, InputError):
-        table = _read(path, layout, encoding, source, clean=False)
-    numeric = [position for position, kind in enumerate(table.schema.types) if kind == pa.float64()]
-    text = {place: _text(table[place], layout, source) for place in sorted(set(range(layout.width)) - set(numeric))}
-    numbers, batches = np.empty((len(table), len(numeric))), table.select(numeric).to_batches() if numeric else []
-    del table
-    _move(batches, numbers)
-    frame = pd.concat([pd.DataFrame(numbers, columns=numeric, copy=False), pd.DataFrame(text, copy=False)], axis=1)
-    return frame[list(range(layout.width))]
+class _Text:
+    """The rows of data take `size` bytes, and the first ones `row_bytes` each."""
+
+    def __init__(self, path: Path, encoding: str, layout: Layout, source: str) -> None:
+        self._path, self._encoding, self._layout, self._source = path, encoding, layout, source
+        # In Latin-1 each byte is a letter.
+        with path.open(encoding="latin-1", newline="") as file:
+            self._start = sum(map(len, itertools.islice(file, layout.skipped_lines)))
+            first = file.readlines(1 << 16)
+        self.size, self.row_bytes = path.stat().st_size - self._start, max(sum(map(len, first)), 1) / (len(first) or 1)
+        self._line_end = b"\r" if first and first[0].endswith("\r") else b"\n"
+        self._block_bytes = max(_HEAD_BYTES, layout.width << 12)
+
+    def read(self, rows: int | None, columns: list[int] | None) -> Iterator[pd.DataFrame]:
+        return tidy(self._frames(rows, columns))
+
+    def _frames(self, rows: int | None, columns: list[int] | None) -> Iterator[pd.DataFrame]:
+        layout, first = self._layout, 0
+        if rows is None:
+            self._check_length()
+            ranges = iter([(self._start, self._start + self.size)] if self.size else [])
+        else:
+            size = int(rows * self.row_bytes) + 1
+            ranges = row_ranges(self._path, self._start, size, layout.separator, 2 * self._block_bytes)
+        every = list(range(layout.width))
+        # Totals are named in the first two columns.
+        wanted = sorted({*every[:2], *columns}) if columns else every
+        for start, end in ranges:
+            frame = self._frame(start, end, wanted, first)
+            if wanted != every and frame.isna().all(axis=1).any():
+                # Only the other columns show whether such a row is blank.
+                frame = self._frame(start, end, every, first)
+            first += len(frame)
+            yield frame
+
+    def _check_length(self) -> None:
+        """A cell takes at least a byte, so most files are too small to need counting."""
+        width = self._layout.width
+        if self.size > width * most_rows(width):
+            with self._path.open("rb") as file:
+                file.seek(self._start)
+                counts = (piece.count(self._line_end) for piece in iter(functools.partial(file.read, 1 << 22), b""))
+                for lines in itertools.accumulate(counts):
+                    check_size(lines, width, self._source)
+
+    def _frame(self, start: int, end: int, columns: list[int], first: int) -> pd.DataFrame:
+        """`first` rows come before these bytes."""
+        try:
+            table = self._parse(start, end, columns, clean=True)
+        except (pa.ArrowInvalid, InputError):
+            table = self._parse(start, end, columns, clean=False)
+        is_number = dict(zip(columns, (kind == pa.float64() for kind in table.schema.types), strict=True))
+        numeric = [place for place in columns if is_number[place]]
+        text = {place: self._cells(table[str(place)], place, first) for place in columns if not is_number[place]}
+        numbers = np.empty((len(table), len(numeric)))
+        batches = table.select(list(map(str, numeric))).to_batches() if numeric else []
+        del table
+        _move(batches, numbers)
+        frame = pd.concat([pd.DataFrame(numbers, columns=numeric, copy=False), pd.DataFrame(text, copy=False)], axis=1)
+        return frame[columns]
+
+    def _parse(self, start: int, end: int, columns: list[int], clean: bool) -> pa.Table:
+        """`clean` text goes on as the file starts, with a row on each line. Any other stays text, which is slow."""
+        layout, ragged = self._layout, []
+        # Stated types also spare the parser from keeping the whole text, in case it must change its mind.
+        kinds = {str(place): pa.float64() if layout.numeric[place] and clean else pa.binary() for place in columns}
+
+        def on_ragged_row(row: Any) -> str:
+            if row.text.strip(layout.separator + " \t`"):
+                ragged.append(row)
+                return "error"
+            return "skip"
+
+        try:
+            with pa.OSFile(str(self._path)) as file:
+                return pyarrow.csv.read_csv(
+                    file.get_stream(start, end - start),
+                    pyarrow.csv.ReadOptions(
+                        column_names=numbered(layout.width), encoding=self._encoding, block_size=self._block_bytes
+                    ),
+                    pyarrow.csv.ParseOptions(
+                        delimiter=layout.separator, newlines_in_values=not clean, invalid_row_handler=on_ragged_row
+                    ),
+                    pyarrow.csv.ConvertOptions(
+                        column_types=kinds, include_columns=[*kinds], decimal_point=layout.decimal, null_values=_HOLES
+                    ),
+                )
+        except pa.ArrowInvalid as error:
+            if not ragged:
+                raise
+            raise InputError(
+                f"{self._source}: the row {ragged[0].text[:60]!r} has {ragged[0].actual_columns} fields, where the "
+                f"others have {layout.width}. Complete or remove it."
+            ) from error
+
+    def _cells(self, column: pa.ChunkedArray, place: int, first: int) -> pd.Series:
+        holes = pa.array(_HOLES if self._layout.numeric[place] else [""], pa.binary())
+        column = pc.if_else(pc.is_in(column, holes), None, column)
+        cells: pd.Series
+        try:
+            cells = column.cast(pa.string()).to_pandas().astype("string")
+        except pa.ArrowInvalid:
+            # Such bytes lie past the lines that settled the encoding, and are no part of a number.
+            cells = column.to_pandas().str.decode("utf-8", "replace").astype("string")
+        mark, fields = self._layout.separator, min(self._layout.width - 1, 500)
+        broken = cells[cells.str.contains(r"[\r\n]", na=False)]
+        swallowed_row = rf"[\r\n]\s*[-\d](?:[^\r\n{mark}]*[{mark}]){{{fields}}}"
+        if len(broken) and len(open_quotes := broken.index[broken.str.contains(swallowed_row)]):
+            row = first + open_quotes[0] + 1
+            raise InputError(f"{self._source}, data row {row}: a quotation mark is not closed. Remove it.")
+        return cells
 
 
 def _move(batches: list[Any], numbers: Float[np.ndarray, "time column"]) -> None:
@@ -82,60 +202,3 @@ def _move(batches: list[Any], numbers: Float[np.ndarray, "time column"]) -> None
 
     with ThreadPoolExecutor(pa.cpu_count()) as pool:
         list(pool.map(move, range(len(batches))))
-
-
-def _read(path: Path, layout: Layout, encoding: str, source: str, clean: bool) -> pa.Table:
-    """A `clean` file goes on as it starts, with a row on each line. Any other is read as text, which is slower."""
-    # Stated types also spare the parser from keeping the whole text, in case it must change its mind.
-    kinds = [pa.float64() if numeric and clean else pa.binary() for numeric in layout.numeric]
-    ragged = []
-
-    def on_ragged_row(row: Any) -> str:
-        if row.text.strip(layout.separator + " \t`"):
-            ragged.append(row)
-            return "error"
-        return "skip"
-
-    stream: Any = pa.OSFile(str(path))
-    if layout.separator == " ":
-        # The parser takes every space for a separator.
-        squeezed = re.sub(r"(?m)^ +| +$|(?<= ) +", "", path.read_text(encoding, "replace"))
-        stream, encoding = pa.BufferReader(squeezed.encode()), "utf8"
-    names = list(map(str, range(layout.width)))
-    try:
-        with stream:
-            return pyarrow.csv.read_csv(
-                stream,
-                pyarrow.csv.ReadOptions(
-                    skip_rows=layout.skipped_lines,
-                    column_names=names,
-                    encoding=encoding,
-                    block_size=max(_HEAD_BYTES, layout.width << 12),
-                ),
-                pyarrow.csv.ParseOptions(
-                    delimiter=layout.separator, newlines_in_values=not clean, invalid_row_handler=on_ragged_row
-                ),
-                pyarrow.csv.ConvertOptions(
-                    column_types=dict(zip(names, kinds, strict=True)), decimal_point=layout.decimal, null_values=_HOLES
-                ),
-            )
-    except pa.ArrowInvalid as error:
-        if not ragged:
-            raise
-        raise InputError(
-            f"{source}: the row {ragged[0].text[:60]!r} has {ragged[0].actual_columns} fields, where the others "
-            f"have {layout.width}. Complete or remove it."
-        ) from error
-
-
-def _text(column: pa.ChunkedArray, layout: Layout, source: str) -> pd.Series:
-    try:
-        cells = column.cast(pa.string()).to_pandas().astype("string")
-    except pa.ArrowInvalid:
-        # Such bytes lie past the lines that settled the encoding, and are no part of a number.
-        cells = column.to_pandas().str.decode("utf-8", "replace").astype("string")
-    swallowed_row = rf"[\r\n]\s*[-\d](?:[^\r\n{layout.separator}]*[{layout.separator}]){{{min(layout.width - 1, 500)}}}"
-    broken = cells[cells.str.contains("\n", regex=False) | cells.str.contains("\r", regex=False)]
-    if len(open_quotes := broken.index[broken.str.contains(swallowed_row)]):
-        raise InputError(f"{source}, data row {open_quotes[0] + 1}: a quotation mark is not closed. Remove it.")
-    return cells.replace("", None)

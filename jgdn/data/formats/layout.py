@@ -6,6 +6,7 @@ import re
 import statistics
 from collections.abc import Sequence
 
+from jgdn.data.formats.frame import numbered
 from jgdn.data.limits import check_size
 from jgdn.data.numbers import MISSING, decimal_marks, looks_numeric
 from jgdn.errors import InputError
@@ -31,6 +32,10 @@ class Layout:
     @property
     def width(self) -> int:
         return len(self.numeric)
+
+    @property
+    def header(self) -> list[str]:
+        return self.names or numbered(self.width)
 
     def describe(self) -> tuple[str, ...]:
         header = "no header" if self.names is None else "a header"
@@ -92,8 +97,8 @@ def _split(lines: list[str], separator: str) -> tuple[Rows, list[int]]:
     reader = csv.reader(
         map(str.strip, lines) if separator == " " else lines, delimiter=separator, skipinitialspace=True
     )
-    numbered = [([cell.strip() for cell in row], reader.line_num) for row in reader]
-    return [row for row, _ in numbered], [line for _, line in numbered]
+    rows = [([cell.strip() for cell in row], reader.line_num) for row in reader]
+    return [row for row, _ in rows], [line for _, line in rows]
 
 
 def _separates(separator: str, lines: list[str]) -> bool:

@@ -9,7 +9,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from jgdn.data.formats.layout import HEAD_LINES, Layout, find_sheet_layout
+from jgdn.data.formats.contents import Contents
+from jgdn.data.formats.layout import HEAD_LINES, find_sheet_layout
+from jgdn.data.formats.tidying import tidy
 from jgdn.data.limits import MOST_SHEET_CELLS, check_unpacked
 from jgdn.errors import InputError, listing
 
@@ -18,8 +20,8 @@ _BATCH_ROWS = 10_000
 _MINOR = 10
 
 
-def read_workbook(path: Path, source: str, decimal: str | None, name: str | None) -> tuple[pd.DataFrame, Layout, str]:
-    """The rows of data, in columns numbered from 0, how they were laid out, and the sheet's name."""
+def read_workbook(path: Path, source: str, decimal: str | None, name: str | None) -> Contents:
+    """A sheet is always one piece, since its reader holds all of it."""
     import python_calamine as calamine
 
     if zipfile.is_zipfile(path):
@@ -46,8 +48,9 @@ def read_workbook(path: Path, source: str, decimal: str | None, name: str | None
     rows = itertools.islice(sheet.iter_rows(), layout.skipped_lines, None)
     # In batches, since a cell takes four times the memory as a Python object.
     batches = iter(lambda: list(itertools.islice(rows, _BATCH_ROWS)), [])
-    frames = [_as_frame(batch) for batch in batches]
-    return pd.concat(frames or [pd.DataFrame()], ignore_index=True), layout, sheet.name
+    frame = pd.concat([_as_frame(batch) for batch in batches] or [pd.DataFrame()], ignore_index=True)
+    how = f"workbook, sheet {sheet.name!r}", *layout.describe()
+    return Contents(lambda rows, columns: tidy([frame]), layout.header, 0, how, layout.decimal)
 
 
 def _as_frame(rows: list[list[Any]]) -> pd.DataFrame:
