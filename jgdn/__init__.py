@@ -17,6 +17,6 @@ __all__ = ["Detector", "InputError", "Result", "fit", "fit_many", "load"]
 def __getattr__(name: str) -> Any:
     if name in __all__:
         return getattr(importlib.import_module("jgdn.detector"), name)
-    if name in ("bench", "data", "evaluation", "models", "ops", "scoring", "training"):
+    if name in ("bench", "data", "evaluation", "models", "ops", "report", "scoring", "training"):
         return importlib.import_module(f"jgdn.{name}")
     raise AttributeError(f"module 'jgdn' has no attribute {name!r}")

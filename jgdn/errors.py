@@ -1,4 +1,4 @@
-"""The error that users can fix themselves."""
+"""The error that users can fix themselves, and their text in a message."""
 
 import difflib
 from collections.abc import Iterable, Sequence
@@ -11,6 +11,11 @@ class InputError(ValueError):
 def nearest(name: str, known: Iterable[str]) -> str:
     """The known name that is spelled most like `name`."""
     return difflib.get_close_matches(name, list(known), n=1, cutoff=0)[0]
+
+
+def printable(text: str) -> str:
+    """With each control character spelled out."""
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
 
 
 def listing(names: Sequence[object], most: int = 6) -> str:

@@ -1,27 +1,33 @@
 """Shared data, and helpers that several test files use."""
 
 import functools
+import itertools
 import os
 from contextlib import contextmanager
 from pathlib import Path
 
 import jax
 import numpy as np
+import pandas as pd
 import pytest
 
 import jgdn
 from jgdn.data import ReadingConfig, read_training_runs, simulate
 from jgdn.detector import Recipe
+from jgdn.scoring import Stretch
 
 SHARED = Path(os.environ.get("JGDN_SHARED", Path(__file__).parents[2] / "shared"))
 FORMS = ("dense", "gather", "segment")
 
 
+def unavailable(reason):
+    (pytest.fail if os.environ.get("JGDN_REQUIRE_SHARED") else pytest.skip)(reason)
+
+
 def shared_file(name):
     path = SHARED / name
     if not path.exists():
-        stop = pytest.fail if os.environ.get("JGDN_REQUIRE_SHARED") else pytest.skip
-        stop(f"{path} is missing; JGDN_SHARED names the folder of reference vectors and public data")
+        unavailable(f"{path} is missing; JGDN_SHARED names the folder of reference vectors and public data")
     return path
 
 
@@ -71,6 +77,19 @@ def compilations():
 def plant(rows=1000, seed=0, faults=()):
     """Six simulated sensors, with a time and a label column."""
     return simulate(rows, 6, faults, seed).to_frame()
+
+
+def random_stretch(rows, seed):
+    """Made-up outputs for three sensors, with holes."""
+    chance = np.random.default_rng(seed)
+    present, accepted = chance.random((2, rows, 3)) < np.array([0.6, 0.1])[:, None, None]
+    per_sensor = np.where(present, chance.normal(size=(3, rows, 3)), np.nan)
+    time, score = pd.date_range("2024", periods=rows, freq="min"), chance.random(rows)
+    return Stretch(np.arange(rows), time, score, chance.random(rows) < 0.3, *per_sensor, accepted, present)
+
+
+def split(stretch, cuts):
+    return [stretch[first:end] for first, end in itertools.pairwise([0, *sorted(cuts), None])]
 
 
 def learn(data, **settings):

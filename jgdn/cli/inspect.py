@@ -4,22 +4,30 @@ import zipfile
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument
+from typer import Argument, Option
 
 from jgdn.cli import folders
 from jgdn.cli.assignments import ReadingAssignments, parse_assignments
 from jgdn.cli.printing import say, show_facts, show_table
 from jgdn.errors import InputError, listing
+from jgdn.files import check_destination
 from jgdn.settings import refuse_unknown
 
 
 def inspect(
     file: Annotated[Path, Argument(help="A data file, a data set's folder or a model.")],
+    graph: Annotated[
+        Path | None, Option(metavar="FILE", help="Write a model's graph here: .csv, .parquet or .graphml.")
+    ] = None,
     assignments: ReadingAssignments = None,
     series: folders.Series = None,
 ) -> None:
     """Show what a data file or a model holds."""
     settings = parse_assignments(assignments)
+    if graph:
+        check_destination(graph, [file])
+        if not _is_model(file):
+            raise InputError(f"{file} is no model, and only a model has a graph. Train one, or leave out --graph.")
     if folders.is_folder([file], series):
         dataset = folders.dataset_in(file, series)
         tests = [f"{run.name} ({len(run.labels):,} rows, {len(run.events)} events)" for run in dataset.test]
@@ -32,7 +40,7 @@ def inspect(
     elif settings:
         raise InputError(f"{file} is a model, and --set says how to read a data file. Leave it out.")
     else:
-        _show_model(file)
+        _show_model(file, graph)
 
 
 def _is_model(file: Path) -> bool:
@@ -57,7 +65,7 @@ def _show_data(data: Any, settings: dict[str, Any]) -> None:
     )
 
 
-def _show_model(file: Path) -> None:
+def _show_model(file: Path, graph: Path | None) -> None:
     import numpy as np
 
     from jgdn.data import spell_interval
@@ -65,6 +73,10 @@ def _show_model(file: Path) -> None:
     from jgdn.scoring import Calibration
 
     model = load(file)
+    if graph:
+        from jgdn.report import write_graph
+
+        write_graph(model, graph)
     schema, scorer = model.schema, model.scorer
     show_facts(
         {

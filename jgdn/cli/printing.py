@@ -6,8 +6,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from rich import box
 from rich.cells import cell_len
 from rich.console import Console
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
+
+from jgdn.errors import printable
 
 # For a pipe or a file.
 _PAGE_WIDTH = 120
@@ -25,7 +27,7 @@ def show_facts(facts: Mapping[str, str]) -> None:
 
 
 def show_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    table = Table(*headings, box=box.SIMPLE_HEAD, pad_edge=False)
+    table = Table(*(Column(heading, overflow="fold") for heading in headings), box=box.SIMPLE_HEAD, pad_edge=False)
     for row in rows:
         table.add_row(*(_plain(str(cell)) for cell in row))
     console = Console()
@@ -93,4 +95,4 @@ def _page() -> Console:
 
 
 def _plain(text: str) -> Text:
-    return Text("".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text))
+    return Text(printable(text))

@@ -1,7 +1,6 @@
 """`jgdn watch`."""
 
 import contextlib
-import dataclasses
 import itertools
 import json
 import math
@@ -91,7 +90,9 @@ def _fields(tick: "Tick") -> dict[str, Any]:
     always = {"score": None if math.isnan(tick.score) else tick.score, "alarm": int(tick.alarm)}
     others = {
         "error": tick.late and "The row is late or repeated, and is not counted.",
-        "suspects": [dataclasses.asdict(suspect) for suspect in tick.suspects],
+        "suspects": [
+            {name: it for name, it in vars(suspect).items() if name != "neighbours"} for suspect in tick.suspects
+        ],
         "new_normal": list(itertools.compress(tick.sensors, tick.accepted)),
         "silent": tick.silent,
         "unreadable": tick.unreadable,

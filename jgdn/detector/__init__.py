@@ -1,6 +1,7 @@
 """Fitting, scoring, saving and loading: the parts below, put in order."""
 
 from jgdn.detector.detector import Detector, load
+from jgdn.detector.findings import Findings
 from jgdn.detector.fitting import fit, fit_many, fit_recipe
 from jgdn.detector.official_weights import from_official_gdn
 from jgdn.detector.presets import PRESETS, Recipe
@@ -11,6 +12,7 @@ from jgdn.detector.tick import Tick
 __all__ = [
     "PRESETS",
     "Detector",
+    "Findings",
     "Recipe",
     "Result",
     "Stream",

@@ -125,7 +125,7 @@ def _by_period(
 
 
 def _scaled(series: Series, scaling: scoring.Scaling) -> Float[np.ndarray, "time sensor"]:
-    return np.where(series.observed, (series.values - scaling.low) / scaling.span, np.nan)
+    return np.where(series.observed, scaling.apply(series.values), np.nan)
 
 
 def _sample(series: Series, cells: int = _SAMPLE_CELLS) -> Bool[np.ndarray, " time"]:

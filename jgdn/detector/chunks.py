@@ -35,7 +35,7 @@ class Feed:
         """The rows of each chunk, and its named outputs: fields of `Scores`, or entries of its `measured`."""
         score_chunk, end = compile_scoring(self._placement), len(series) if end is None else end
         pending: deque[tuple[slice, dict[str, jax.Array]]] = deque()
-        for start in range(first, end, self._rows):
+        for start in range(first, max(end, 1), self._rows):
             rows = slice(start, min(start + self._rows, end))
             chunk = as_chunk(series, start, self._rows)._replace(count=np.int32(rows.stop - start))
             self._state, scores = score_chunk(self._scorer, self._state, chunk)
@@ -47,18 +47,21 @@ class Feed:
                 done, parts = pending.popleft()
                 yield done, {name: np.asarray(part)[: done.stop - done.start] for name, part in parts.items()}
 
+    def score_all(self, series: Series, outputs: Sequence[str]) -> dict[str, np.ndarray]:
+        """The named outputs, for every row."""
+        results: dict[str, np.ndarray] = {}
+        for rows, parts in self.score(series, outputs):
+            for name, part in parts.items():
+                if not rows.start:
+                    results[name] = np.empty((len(series), *part.shape[1:]), part.dtype)
+                results[name][rows] = part
+        return results
+
 
 def score_series(
     scorer: Scorer, series: Series, outputs: Sequence[str], config: ParallelConfig = ParallelConfig()
 ) -> dict[str, np.ndarray]:
-    """The named outputs, for every row."""
-    results: dict[str, np.ndarray] = {}
-    for rows, parts in Feed(scorer, config).score(series, outputs):
-        for name, part in parts.items():
-            if not rows.start:
-                results[name] = np.empty((len(series), *part.shape[1:]), part.dtype)
-            results[name][rows] = part
-    return results
+    return Feed(scorer, config).score_all(series, outputs)
 
 
 def as_chunk(series: Series, first: int, rows: int) -> Chunk:

@@ -14,7 +14,7 @@ from jgdn.models import Forecaster
 
 
 def fit(
-    data: Data | list[Data],
+    data: Data | Sequence[Data],
     preset: str | Forecaster = "default",
     seed: int = 0,
     *,
@@ -32,7 +32,7 @@ def fit(
 
 
 def fit_many(
-    data: Data | list[Data],
+    data: Data | Sequence[Data],
     seeds: Sequence[int],
     preset: str | Forecaster = "default",
     *,
@@ -48,13 +48,13 @@ def fit_many(
 
 
 def fit_recipe(
-    data: Data | list[Data], recipe: Recipe, progress: bool | None, checkpoints: PathLike | None = None
+    data: Data | Sequence[Data], recipe: Recipe, progress: bool | None, checkpoints: PathLike | None = None
 ) -> Detector:
     return _fit_all(data, [recipe], progress, checkpoints)[0]
 
 
 def _fit_all(
-    data: Data | list[Data], recipes: list[Recipe], progress: bool | None, checkpoints: PathLike | None
+    data: Data | Sequence[Data], recipes: list[Recipe], progress: bool | None, checkpoints: PathLike | None
 ) -> list[Detector]:
     models = learn(read_training_data(data, recipes[0]), recipes, progress, checkpoints=checkpoints)
     return [Detector(**vars(model)) for model in models]

@@ -40,6 +40,18 @@ class ModelContents:
     trained_on: str
 
     @property
+    def threshold(self) -> float:
+        return float(np.asarray(self.scorer.alarm.threshold))
+
+    @property
+    def lag(self) -> int:
+        """How many rows smoothing can delay an alarm."""
+        return (self.scorer.config.smoothing - 1) * self.scorer.config.block_rows
+
+    def scaled(self, readings: Float[np.ndarray, "time sensor"]) -> Float[np.ndarray, "time sensor"]:
+        return self.scorer.scaling.apply(readings - self.origin)
+
+    @property
     def fingerprint(self) -> str:
         """The same for models that score alike, in any version of jgdn."""
         digest = hashlib.sha256(json.dumps(self.schema.sensors).encode())

@@ -5,44 +5,80 @@ import functools
 
 import numpy as np
 import pandas as pd
-from jaxtyping import Bool, Float
+from jaxtyping import Bool, Float, Shaped
 
-from jgdn.scoring import Incident, NewNormal, Silence, find_incidents, find_new_normals
+from jgdn.detector.findings import Findings
+from jgdn.detector.model_file import ModelContents
+from jgdn.scoring import Incident, NewNormal, Silence, Stretch
 
 
-@dataclasses.dataclass(frozen=True, eq=False)
+@dataclasses.dataclass(frozen=True, eq=False, repr=False)
 class Result:
-    """One entry for each input row, in the input's order. NaN marks warm-up, holes and unused sensors.
+    """One entry for each of `length` input rows from `first_row` on, in the input's order.
 
-    A higher score is stranger. `observed` and `expected` are in the user's units.
-    `lag` is how many rows smoothing can delay an alarm. `left_out` counts the rows that were late, repeated or
-    without a time. `accepted` marks a sensor whose change has lasted about `accept_after` rows, and is the new normal.
+    NaN marks warm-up, holes and unused sensors. `stretch` has the same outputs as they were computed.
     """
 
-    sensors: tuple[str, ...]
+    model: ModelContents
+    stretch: Stretch
+    source: str
+    first_row: int
+    length: int
     time: pd.Series | None
-    threshold: float
-    lag: int
-    accept_after: int | None
-    left_out: int
-    silences: list[Silence]
-    score: Float[np.ndarray, " time"]
-    alarm: Bool[np.ndarray, " time"]
-    sensor_scores: Float[np.ndarray, "time sensor"]
-    observed: Float[np.ndarray, "time sensor"]
-    expected: Float[np.ndarray, "time sensor"]
-    accepted: Bool[np.ndarray, "time sensor"]
+
+    @property
+    def sensors(self) -> tuple[str, ...]:
+        return self.model.schema.columns
+
+    @property
+    def threshold(self) -> float:
+        return self.model.threshold
+
+    @property
+    def left_out(self) -> int:
+        """The number of rows that were late, repeated or without a time."""
+        return self.length - len(self.stretch)
 
     @functools.cached_property
+    def score(self) -> Float[np.ndarray, " time"]:
+        """Higher is stranger."""
+        return self._as_given(self.stretch.score)
+
+    @functools.cached_property
+    def alarm(self) -> Bool[np.ndarray, " time"]:
+        return self._as_given(self.stretch.alarm)
+
+    @functools.cached_property
+    def sensor_scores(self) -> Float[np.ndarray, "time sensor"]:
+        return self._as_given(self.stretch.sensor_scores)
+
+    @functools.cached_property
+    def observed(self) -> Float[np.ndarray, "time sensor"]:
+        """In the user's units, as is `expected`."""
+        return self._as_given(self.stretch.observed)
+
+    @functools.cached_property
+    def expected(self) -> Float[np.ndarray, "time sensor"]:
+        return self._as_given(self.stretch.expected)
+
+    @functools.cached_property
+    def accepted(self) -> Bool[np.ndarray, "time sensor"]:
+        """Where a sensor's lasting change is the new normal."""
+        return self._as_given(self.stretch.accepted)
+
+    @property
     def incidents(self) -> list[Incident]:
-        """Runs of alarms, each with its most deviating sensors."""
-        arrays = self.alarm, self.score, self.sensor_scores, self.observed, self.expected
-        return find_incidents(*arrays, self.sensors, lead=self.lag)
+        """Runs of alarms, each with its suspects."""
+        return self._findings.incidents
 
-    @functools.cached_property
+    @property
     def new_normals(self) -> list[NewNormal]:
         """The lasting changes that no longer alarm."""
-        return find_new_normals(self.accepted, self.observed, self.sensors, gap=self.accept_after or 0)
+        return self._findings.new_normals
+
+    @property
+    def silences(self) -> list[Silence]:
+        return self._findings.silences
 
     def to_frame(self) -> pd.DataFrame:
         """The time where there is one, `score`, and `alarm` as 0 or 1."""
@@ -50,3 +86,21 @@ class Result:
         if self.time is not None:
             frame.insert(0, "time" if self.time.name in frame else self.time.name, self.time)
         return frame
+
+    def __repr__(self) -> str:
+        return f"Result(rows={self.length}, in_alarm={self.alarm.sum()}, threshold={self.threshold:.4g})"
+
+    @functools.cached_property
+    def _findings(self) -> Findings:
+        return Findings([self])
+
+    def _as_given(self, part: Shaped[np.ndarray, "used ..."]) -> Shaped[np.ndarray, "time ..."]:
+        """Put rows and columns back where the input had them."""
+        schema, rows = self.model.schema, self.stretch.rows - self.first_row
+        in_order = not self.left_out and rows[0] == 0
+        if in_order and (part.ndim == 1 or schema.columns == schema.sensors):
+            return part
+        shape = (self.length, len(schema.columns))[: part.ndim]
+        whole = np.full(shape, False if part.dtype == bool else np.nan, part.dtype)
+        whole[np.ix_(*(rows, np.isin(schema.columns, schema.sensors))[: part.ndim])] = part
+        return whole

@@ -59,7 +59,7 @@ class Stream:
         sensors, origin, shown = self._model.schema.sensors, self._model.origin, moment and moment.shown
         after_gap = self._clock.advance(moment) if moment else False
         if after_gap is None:
-            return Tick(sensors, origin, np.full(2 + 4 * len(sensors), np.nan), shown, late=True)
+            return Tick(self._model, np.full(2 + 4 * len(sensors), np.nan), shown, late=True)
 
         known = np.isfinite(values)
         given = np.empty(len(values) + 1, np.float32)
@@ -73,7 +73,7 @@ class Stream:
             silent = tuple(itertools.compress(sensors, self._missing > self._model.usual_silence))
         self._state, outputs = _compiled()(self._state, self._scorer, given)
         self.rows += 1
-        return Tick(sensors, origin, np.asarray(outputs), shown, unreadable, silent)
+        return Tick(self._model, np.asarray(outputs), shown, unreadable, silent)
 
     def expect(self, names: Sequence[Any]) -> None:
         """Refuse a header that lacks a sensor now, and not at the first row."""

@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 from jaxtyping import Bool, Float
 
-from jgdn.scoring.incidents import MOST_SUSPECTS, Suspect, rank_sensors
+from jgdn.detector.model_file import ModelContents
+from jgdn.detector.suspects import name_suspects
+from jgdn.scoring import Suspect
 
 
 class Tick:
@@ -18,15 +20,14 @@ class Tick:
 
     def __init__(
         self,
-        sensors: tuple[str, ...],
-        origin: Float[np.ndarray, " sensor"],
+        model: ModelContents,
         outputs: Float[np.ndarray, " output"],
         time: Any = None,
         unreadable: tuple[str, ...] = (),
         silent: tuple[str, ...] = (),
         late: bool = False,
     ) -> None:
-        self.sensors, self._origin, self._outputs = sensors, origin, outputs
+        self.sensors, self._model, self._outputs = model.schema.sensors, model, outputs
         self.score, self.alarm = float(outputs[0]), bool(outputs[1] > 0)
         self.time, self.unreadable, self.silent, self.late = time, unreadable, silent, late
 
@@ -36,11 +37,11 @@ class Tick:
 
     @property
     def observed(self) -> Float[np.ndarray, " sensor"]:
-        return self._per_sensor[1] + self._origin
+        return self._per_sensor[1] + self._model.origin
 
     @property
     def expected(self) -> Float[np.ndarray, " sensor"]:
-        return self._per_sensor[2] + self._origin
+        return self._per_sensor[2] + self._model.origin
 
     @property
     def accepted(self) -> Bool[np.ndarray, " sensor"]:
@@ -49,13 +50,11 @@ class Tick:
 
     @property
     def suspects(self) -> list[Suspect]:
-        """Strangest first, and none unless the row alarms."""
+        """As in an incident, but without neighbours. There are none unless the row alarms."""
         if not self.alarm:
             return []
-        parts = self.sensor_scores, self.observed, self.expected
-        ranked = rank_sensors(self.sensor_scores[None])[:MOST_SUSPECTS].tolist()
-        kept = [sensor for sensor in ranked if sensor == ranked[0] or self.sensor_scores[sensor] > 0]
-        return [Suspect(self.sensors[sensor], *(float(part[sensor]) for part in parts)) for sensor in kept]
+        parts = np.array([self.sensor_scores, self.observed, self.expected])
+        return name_suspects(self._model, parts[0], parts, parts[1:2], parts[2:], self.accepted)
 
     def __repr__(self) -> str:
         return f"Tick(score={self.score:.4g}, alarm={self.alarm})"

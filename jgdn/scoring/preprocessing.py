@@ -1,6 +1,6 @@
 """Raw rows to what a model sees: scaled, with each hole filled from the past."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -18,6 +18,11 @@ class Scaling(NamedTuple):
     low: Float[ArrayLike, " sensor"]
     span: Float[ArrayLike, " sensor"]
     typical: Float[ArrayLike, " sensor"]
+
+    def apply(self, values: Any) -> Any:
+        """Scale rows, in NumPy or in JAX."""
+        low, span = (values.__array_namespace__().asarray(part)[None] for part in self[:2])
+        return ((values - low) / span).clip(-_FARTHEST, _FARTHEST)
 
 
 class Chunk(NamedTuple):
@@ -65,10 +70,9 @@ def start_preprocessing(scaling: Scaling) -> PreprocessingState:
 
 def prepare(scaling: Scaling, state: PreprocessingState, chunk: Chunk) -> tuple[PreprocessingState, Prepared]:
     values, observed, _, count = map(jnp.asarray, chunk)
-    low, span, typical = (jnp.asarray(part)[None] for part in scaling)
     row = jnp.arange(len(values))
     age, rows_so_far = ages(state.age, chunk)
-    scaled = jnp.where(observed, ((values - low) / span).clip(-_FARTHEST, _FARTHEST), typical)
+    scaled = jnp.where(observed, scaling.apply(values), jnp.asarray(scaling.typical)[None])
     known = observed | (age == 0)[:, None] | (row >= count)[:, None]
     filled = _fill_forward(scaled, known, state.latest)
     latest = last_row(state.latest, filled, count)

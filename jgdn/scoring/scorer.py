@@ -36,7 +36,7 @@ from jgdn.scoring.preprocessing import (
     prepare,
     start_preprocessing,
 )
-from jgdn.scoring.silence import SilenceState, stand_in, start_silence
+from jgdn.scoring.stand_ins import SilenceState, stand_in, start_silence
 
 # Until calibration has measured the plant.
 _ACCEPT_AFTER = 1000

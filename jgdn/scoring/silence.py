@@ -1,62 +1,22 @@
-"""Sensors that have fallen silent or are shelved: what stands in for them, and reporting them."""
+"""Reporting the sensors that have fallen silent."""
 
 import dataclasses
 from collections.abc import Sequence
-from typing import NamedTuple
 
-import jax
-import jax.numpy as jnp
 import numpy as np
-from jaxtyping import Array, ArrayLike, Bool, Float, Int
+from jaxtyping import Bool, Int
 
-from jgdn import ops
-from jgdn.scoring.preprocessing import Prepared, last_row
-from jgdn.scoring.runs import run_edges
+from jgdn.scoring.spells import Period, Spells
+from jgdn.scoring.stretch import Stretch
 
 _LEAST_SILENCE = 10
 
 
-class SilenceState(NamedTuple):
-    """For how many rows each sensor has had no reading, and how many have passed since it had a stand-in."""
-
-    missing: Int[ArrayLike, " sensor"]
-    restored: Int[ArrayLike, " sensor"]
-
-
 @dataclasses.dataclass(frozen=True)
-class Silence:
-    """A sensor had no reading from `start_row` to `end_row`, included."""
+class Silence(Period):
+    """In this period a sensor had no reading."""
 
     sensor: str
-    start_row: int
-    end_row: int
-
-
-def start_silence(sensors: int, window: int) -> SilenceState:
-    return SilenceState(np.zeros(sensors, np.int32), np.full(sensors, window + 1, np.int32))
-
-
-def stand_in(
-    peers: ops.Relations, state: SilenceState, rows: Prepared, shelved: Bool[ArrayLike, " sensor"], window: int
-) -> tuple[SilenceState, Float[Array, "row sensor"], Bool[Array, "row sensor"]]:
-    """What the other sensors imply replaces a reading that is shelved, or older than a window.
-
-    Also gives the readings that can be judged: those whose own window holds no stand-in.
-    """
-    state, row = SilenceState(*map(jnp.asarray, state)), jnp.arange(1, len(rows.values) + 1, dtype=jnp.int32)[:, None]
-    real = row <= rows.count
-
-    def mended() -> tuple[SilenceState, Array, Array]:
-        missing = row - jax.lax.cummax(jnp.where(rows.observed, row, -jnp.asarray(state.missing)[None]))
-        silent = ((missing > window) | jnp.asarray(shelved)[None]) & real
-        restored = row - jax.lax.cummax(jnp.where(silent, row, -jnp.asarray(state.restored)[None]))
-        after = (
-            last_row(*pair, rows.count).clip(max=window + 1) for pair in zip(state, (missing, restored), strict=True)
-        )
-        return SilenceState(*after), ops.complete(peers, rows.values, silent)[0], rows.observed & (restored > window)
-
-    settled = (rows.observed | ~real).all() & jnp.all((state.missing == 0) & (jnp.asarray(state.restored) > window))
-    return jax.lax.cond(settled, lambda: (state, rows.values, rows.observed), mended)
 
 
 def usual_silence(observed: Bool[np.ndarray, "time sensor"]) -> Int[np.ndarray, " sensor"]:
@@ -67,16 +27,28 @@ def usual_silence(observed: Bool[np.ndarray, "time sensor"]) -> Int[np.ndarray, 
     return limits
 
 
-def find_silences(
-    missing: Bool[np.ndarray, "time sensor"],
-    limits: Int[np.ndarray, " sensor"],
-    sensors: Sequence[str],
-    rows: Int[np.ndarray, " time"] | None,
-) -> list[Silence]:
-    """In order of their start. `rows` is each row's place in the input, where that differs."""
-    found, places = [], np.arange(len(missing)) if rows is None else rows
-    for column in np.flatnonzero(missing.any(0)).tolist():
-        holes = run_edges(missing[:, column])
-        long = holes[holes[:, 1] - holes[:, 0] > limits[column]]
-        found += [Silence(sensors[column], *sorted(ends)) for ends in places[long - [0, 1]].tolist()]
-    return sorted(found, key=lambda silence: silence.start_row)
+class SilenceFinder:
+    """Finds the holes of more rows than `limits` in the `watched` sensors. `missing` counts all their holes' rows."""
+
+    def __init__(
+        self, sensors: Sequence[str], limits: Int[np.ndarray, " sensor"], watched: Bool[np.ndarray, " sensor"]
+    ) -> None:
+        self._sensors, self._watched, self._position = sensors, watched, 0
+        self._spells = [Spells(0, brief=limit) for limit in limits.tolist()]
+        self.missing = np.zeros(len(sensors), np.int64)
+
+    def add(self, stretch: Stretch) -> None:
+        for column in np.flatnonzero(~stretch.present.all(0) & self._watched).tolist():
+            missing = ~stretch.present[:, column]
+            self.missing[column] += missing.sum()
+            self._spells[column].follow(stretch, self._position, missing)
+        self._position += len(stretch)
+
+    def finish(self) -> list[Silence]:
+        """In order of their start."""
+        found = [
+            Silence(sensor, **spell.period)
+            for sensor, spells in zip(self._sensors, self._spells, strict=True)
+            for spell in filter(spells.is_long, spells)
+        ]
+        return sorted(found, key=lambda silence: silence.start_row)

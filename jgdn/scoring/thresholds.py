@@ -9,7 +9,7 @@ from jaxtyping import Float, Int
 
 from jgdn.scoring.alarms import AlarmRule, AlarmState, follow_alarms
 from jgdn.scoring.config import AlarmConfig
-from jgdn.scoring.runs import run_edges
+from jgdn.scoring.spells import spell_edges
 
 _log = logging.getLogger(__name__)
 
@@ -87,5 +87,5 @@ def _alarms(
 ) -> tuple[Int[np.ndarray, " alarm"], Float[np.ndarray, " alarm"]]:
     """The length of each, and its peak: the highest level that it `sustained` for the shortest alarm."""
     on = np.asarray(follow_alarms(rule, AlarmState(), scores).on)
-    starts, ends = run_edges(on).T
-    return ends - starts, np.maximum.reduceat(np.where(on, sustained, -np.inf), starts)
+    firsts, lasts = spell_edges(on).T
+    return lasts + 1 - firsts, np.maximum.reduceat(np.where(on, sustained, -np.inf), firsts)

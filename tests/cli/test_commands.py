@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -33,7 +34,7 @@ def test_train_then_detect_agrees_with_python(run, tmp_path):
         pd.testing.assert_frame_equal(scores, expected.to_frame(), check_dtype=False)
     assert (tmp_path / "s.csv").read_text().startswith("time,score,alarm\n2024-01-01 00:00:00,,0\n")
     strongest = max(json.loads((tmp_path / "i.json").read_text()), key=lambda incident: incident["peak_score"])
-    assert 200 <= strongest["start_row"] <= 200 + expected.lag
+    assert 200 <= strongest["start_row"] <= 200 + small_detector().lag
     assert strongest["suspects"][0]["sensor"] == "T1_LEVEL"
 
 
@@ -41,7 +42,10 @@ def test_train_then_detect_agrees_with_python(run, tmp_path):
 def test_the_other_papers_work_through_the_commands(run, tmp_path, preset):
     settings = " ".join(f"--set {name}={value}" for name, value in small_settings(preset).items())
     assert run(f"train train.parquet -o new.jgdn --preset {preset} {settings}")[0] == 0
-    assert run("detect new.jgdn test.csv -o s.csv --incidents i.json")[0] == 0
+    assert run("detect new.jgdn test.csv -o s.csv --incidents i.json --report r.html")[0] == 0
+    assert ('id="embeddings"' in (tmp_path / "r.html").read_text()) == (preset == "conv-gdn")
+    assert run("inspect new.jgdn --graph g.csv")[0] == 0
+    assert set(pd.read_csv("g.csv").target) == set(jgdn.load("new.jgdn").sensors)
     assert np.allclose(pd.read_csv("s.csv").score, jgdn.load("new.jgdn").score("test.csv").score, equal_nan=True)
     assert any(incident["end_row"] >= 200 for incident in json.loads((tmp_path / "i.json").read_text()))
 
@@ -92,6 +96,9 @@ def test_options_override_the_config_file(run, tmp_path):
         ("inspect nothing.csv", "no such file"),
         ("inspect test.csv --set shet=a", "Did you mean 'sheet'"),
         ("train . -o new.jgdn", "is a folder, and holds none of swat"),
+        ("detect m.jgdn test.csv -o s.csv --report s.csv", "named for two outputs"),
+        ("detect m.jgdn test.csv -o s.csv --report test.csv", "also an input"),
+        ("inspect test.csv --graph g.csv", "only a model has a graph"),
         ("demo -o .", "test.csv exists"),
     ],
 )
@@ -166,6 +173,7 @@ def test_the_demo_finds_what_it_planted(run, optimised):
     assert run("detect out/model.jgdn out/test.csv -o again.csv")[0] == 0
     scores, labels = pd.read_csv("out/scores.csv"), pd.read_csv("out/test.csv").label
     assert scores.equals(pd.read_csv("again.csv"))
+    assert all(text in Path("out/report.html").read_text() for text in ("A simulated plant", "misled by T2_INFLOW"))
     assert scores.alarm[labels == 1].mean() > 0.4 > 0.05 > scores.alarm[labels == 0].mean()
     assert np.isfinite(pd.read_csv("out/train.csv", index_col="time")).all(axis=None)
 

@@ -68,6 +68,19 @@ def test_finds_a_large_fault_and_names_its_sensor(detector):
     assert result.sensors[np.nanargmax(result.sensor_scores[409:419].mean(0))] == "T1_SPEED"
 
 
+def test_tells_the_wrong_sensor_from_those_that_it_misleads(detector):
+    frame = plant(600, seed=2)
+    frame.loc[520:, "T1_SPEED"] += 6000
+    incident = detector.score(frame).incidents[-1]
+    first, *others = incident.suspects
+    assert (incident.status, incident.end_time) == ("ongoing", frame.time.iloc[-1])
+    assert (first.sensor, first.verdict, first.observed > 6000) == ("T1_SPEED", "wrong", True)
+    assert {(it.verdict, it.misled_by) for it in others} <= {("misled", "T1_SPEED"), ("unusual", None)}
+    weights = [it.weight for it in first.neighbours if it.link == "attention"]
+    assert weights == sorted(weights, reverse=True)
+    assert all(0 < sum(it.weight for it in other.neighbours if it.link == "attention") < 1.001 for other in others)
+
+
 def test_the_seed_decides_the_model(fit, detector):
     assert_same(jax.tree.leaves(fit().scorer), jax.tree.leaves(detector.scorer))
     assert fit(seed=1).threshold != detector.threshold
@@ -145,7 +158,7 @@ def test_a_shelved_sensor_is_mute_and_no_neighbour_alarms_in_its_place(detector,
 def test_a_silent_sensor_is_reported_and_its_return_raises_no_alarm(detector):
     calm = plant(900, seed=2)
     result = detector.score(calm.assign(T1_SPEED=calm.T1_SPEED.mask((calm.index >= 300) & (calm.index < 470))))
-    assert result.silences == [scoring.Silence("T1_SPEED", 300, 469)]
+    assert [(it.sensor, it.start_row, it.end_row) for it in result.silences] == [("T1_SPEED", 300, 469)]
     assert not (result.alarm & ~detector.score(calm).alarm)[470:].any()
 
 

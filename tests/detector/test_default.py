@@ -92,6 +92,8 @@ def test_a_lasting_change_alarms_then_becomes_the_new_normal_and_hides_no_other_
     assert (longest.sensor, 1600 < longest.start_row < 2400, longest.end_row > 4900) == ("T1_OUTFLOW", True, True)
     assert result.alarm[SECOND_FAULT].mean() > 0.9
     assert suspect_at(result, SECOND_FAULT).sensor == "T2_PRESSURE"
+    statuses = {incident.suspects[0].sensor: incident.status for incident in result.incidents if incident.rows > 50}
+    assert (statuses["T1_OUTFLOW"], statuses["T2_PRESSURE"]) == ("accepted", "over")
 
 
 def test_calm_data_has_no_new_normal_and_a_repair_raises_no_alarm(detector):
