@@ -21,9 +21,9 @@ SENSORS, ROUNDS, CALLS = 51, 9, 200
 NORMAL, LIVE = simulate(4000, SENSORS), simulate(2000, SENSORS, seed=1)
 
 
-def bare_call(detector: jgdn.Detector) -> Callable[[], object]:
+def bare_call(detector: jgdn.Detector, row: np.ndarray) -> Callable[[], object]:
     """The compiled scoring function, with all its arguments on the device and its outputs left there."""
-    chunk = scoring.Chunk(LIVE.values[:1], np.ones((1, SENSORS), bool), np.zeros(1, bool), np.int32(1))
+    chunk = scoring.Chunk(row.astype(np.float32), np.ones(row.shape, bool), np.zeros(1, bool), np.int32(1))
     arguments = jax.device_put((detector.scorer, scoring.start_scoring(detector.scorer), chunk))
     compiled = jax.jit(scoring.score_chunk)
     return lambda: compiled(*arguments)[1].score.block_until_ready()
@@ -47,7 +47,8 @@ def updates(detector: jgdn.Detector, named: bool = False) -> Callable[[], object
 def main() -> None:
     for preset in ("default", "gdn", "gdn-official"):
         detector = jgdn.fit(NORMAL.to_frame(), preset, epochs=1)
-        sides = {"array": updates(detector), "mapping": updates(detector, named=True), "bare": bare_call(detector)}
+        sides = {"array": updates(detector), "mapping": updates(detector, named=True)}
+        sides |= {"bare": bare_call(detector, LIVE.values[:1])}
         sides |= {"edge-list": edge_list(detector)} if preset == "gdn-official" else {}
         rounds = [[median(repeated(side, CALLS, 0)) for side in sides.values()] for _ in range(ROUNDS)]
         print(preset, {name: f"{1e6 * took:.0f} us" for name, took in zip(sides, np.median(rounds, 0), strict=True)})

@@ -99,7 +99,7 @@ def measure(case: Case, repeats: int = 3, profile: PathLike | None = None) -> Me
         train_rate=train_rate,
         epoch_seconds=Spread.of(epoch.seconds for epoch in history),
         score_rate=score_rate,
-        device_score_rate=_device_rate(detector, series),
+        device_score_rate=device_rate(detector, series),
         latency_median_ms=float(latency[0]),
         latency_p99_ms=float(latency[1]),
         compile_seconds=compile_seconds(),
@@ -132,7 +132,7 @@ def _row_seconds(detector: Detector, series: Series) -> list[float]:
     return repeated(update, _LATENCY_CALLS, 0)
 
 
-def _device_rate(detector: Detector, series: Series) -> Spread:
+def device_rate(detector: Detector, series: Series) -> Spread:
     """The whole scoring function, on a chunk that is on the device already, with its outputs left there."""
     placement, rows = place_scoring(detector.scorer, detector.recipe.training)
     score_chunk = compile_scoring(placement)
