@@ -34,7 +34,7 @@ def write_export(model: ModelContents, path: PathLike, rows: int | None = None) 
         "sensors": model.schema.sensors,
         "rows": int(rows),
         "state_arrays": len(state),
-        "threshold": float(np.asarray(model.scorer.alarm.threshold)),
+        "threshold": model.threshold,
         "warm_up": model.scorer.warm_up,
         "step": model.schema.step,
         "dated": model.schema.dated,

@@ -1,3 +1,4 @@
+import dataclasses
 import json
 import os
 import subprocess
@@ -36,6 +37,27 @@ def test_train_then_detect_agrees_with_python(run, tmp_path):
     strongest = max(json.loads((tmp_path / "i.json").read_text()), key=lambda incident: incident["peak_score"])
     assert 200 <= strongest["start_row"] <= 200 + small_detector().lag
     assert strongest["suspects"][0]["sensor"] == "T1_LEVEL"
+
+
+@pytest.mark.parametrize("order", [1, -1], ids=["oldest first", "newest first"])
+def test_detect_in_small_pieces_gives_what_python_gives_for_the_whole(run, tmp_path, monkeypatch, order):
+    frame = plant(700, seed=1, faults=["offset", "drift"])
+    frame.loc[40:130, "T1_VALVE"] = np.nan
+    frame.iloc[[*range(300), *range(220, 300), *range(330, 700)][::order]].to_csv("rough.csv", index=False)
+    whole = small_detector().score("rough.csv")
+    monkeypatch.setattr("jgdn.data.pieces.PIECE_CELLS", 16 * 31)
+    assert len(list(small_detector().score_in_pieces("rough.csv"))) > 10
+
+    status, out, _ = run("detect m.jgdn rough.csv -o s.parquet --incidents i.json")
+    assert (status, "T1_VALVE (2024-01-01 00:06:40 to 2024-01-01 00:21:40)" in out) == (0, True)
+    pd.testing.assert_frame_equal(pd.read_parquet("s.parquet"), whole.to_frame())
+    incidents = json.loads((tmp_path / "i.json").read_text())
+    assert incidents == json.loads(json.dumps(list(map(dataclasses.asdict, whole.incidents)), default=str))
+    assert {"T1_LEVEL", "T1_PRESSURE"} <= {incident["suspects"][0]["sensor"] for incident in incidents}
+    for incident in incidents:
+        assert whole.alarm[[incident["start_row"], incident["end_row"]]].all()
+        assert whole.score[incident["peak_row"]] == incident["peak_score"]
+        assert incident["start_time"] <= str(whole.time[incident["peak_row"]]) <= incident["end_time"]
 
 
 @pytest.mark.parametrize("preset", ["conv-gdn", "pgat-bigru-nra"])

@@ -1,8 +1,10 @@
 import io
 import json
 import os
+import random
 import subprocess
 import sys
+import time
 
 import numpy as np
 import pandas as pd
@@ -111,17 +113,27 @@ def test_watch_goes_on_when_the_disk_is_full_and_the_earlier_state_stays_whole(w
     assert (status, len(answers), "No space left" in err, (tmp_path / "s").read_bytes()) == (0, 40, True, earlier)
 
 
-def test_watch_answers_each_row_at_once_and_survives_a_kill(watch):
+def test_watch_answers_each_row_at_once_and_survives_kills_at_random_moments(watch):
     header, *rows = LIVE.to_csv(index=False).splitlines(keepends=True)
-    command = [sys.executable, "-m", "jgdn", "watch", "m.jgdn", "--state", "s"]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, bufsize=1) as process:
-        process.stdin.write(header)
-        first = []
-        for row in rows[:30]:
-            process.stdin.write(row)
-            first.append(json.loads(process.stdout.readline()))
-        process.kill()
-    second = watch("".join([header, *rows]), "--state s")[1]
-    resumed = sum("error" in answer for answer in second)
-    assert resumed in (29, 30)
-    np.testing.assert_allclose(scores_of(first[:resumed] + second), small_detector().score(LIVE).score, 1e-3, 1e-3)
+    command, chance, scores = [sys.executable, "-m", "jgdn", "watch", "m.jgdn", "--state", "s"], random.Random(0), {}
+
+    def note(answers):
+        # Only the row that a kill cut short can be answered twice, and then alike.
+        for answer in (answer for answer in answers if "error" not in answer):
+            assert scores.setdefault(answer["line"], answer["score"]) == answer["score"]
+
+    for answered in (20, 45):
+        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, bufsize=1) as process:
+            process.stdin.write(header)
+            for row in rows[:answered]:
+                process.stdin.write(row)
+                note([json.loads(process.stdout.readline())])
+            process.stdin.write(rows[answered])
+            time.sleep(chance.uniform(0, 0.004))
+            process.kill()
+            note(map(json.loads, process.stdout))
+    last = watch("".join([header, *rows]), "--state s")[1]
+    note(last)
+    assert sum("error" in answer for answer in last) in (44, 45, 46)
+    in_order = np.array([scores[line] for line in range(2, len(rows) + 2)], float)
+    np.testing.assert_allclose(in_order, small_detector().score(LIVE).score, 1e-3, 1e-3)
