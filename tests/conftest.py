@@ -26,12 +26,3 @@ def either_path(request, monkeypatch):
         monkeypatch.setattr(jax, "default_backend", lambda: "cpu")
     else:
         request.getfixturevalue("as_on_an_accelerator")
-
-
-@pytest.fixture
-def optimised():
-    """For tests that compute more than they compile."""
-    before = jax.config.read("jax_disable_most_optimizations")
-    jax.config.update("jax_disable_most_optimizations", False)
-    yield
-    jax.config.update("jax_disable_most_optimizations", before)
