@@ -10,8 +10,6 @@ from jgdn.detector import PRESETS
 from jgdn.evaluation import average_precision, measure
 from tests.support import shared_file
 
-pytestmark = pytest.mark.usefixtures("optimised")
-
 
 @pytest.fixture(scope="module")
 def unpacked(tmp_path_factory):
@@ -22,7 +20,7 @@ def unpacked(tmp_path_factory):
     return folder
 
 
-def test_gdn_finds_the_batadal_attacks(unpacked):
+def test_gdn_finds_the_batadal_attacks(unpacked, optimised):
     folder = unpacked / "batadal"
     _, test = load_dataset("batadal", folder)[0].test
     detector = jgdn.fit(folder / "BATADAL_dataset03.csv", "gdn", epochs=20)
@@ -34,7 +32,7 @@ def test_gdn_finds_the_batadal_attacks(unpacked):
     assert detector.score(folder / "BATADAL_dataset04.csv").time.iloc[0] == pd.Timestamp("2016-07-04")
 
 
-def test_default_meets_its_targets_on_batadal(unpacked):
+def test_default_meets_its_targets_on_batadal(unpacked, optimised):
     (dataset,) = load_dataset("batadal", unpacked / "batadal")
     test, detector = dataset.test[1], jgdn.fit(dataset.train)
     result = detector.score(test.readings)
@@ -46,7 +44,10 @@ def test_default_meets_its_targets_on_batadal(unpacked):
 
 @pytest.mark.parametrize("copies", [1, 3])
 @pytest.mark.parametrize("preset", PRESETS)
-def test_every_preset_flags_tep_fault_6_and_is_quiet_before_it(unpacked, preset, copies):
+def test_every_preset_flags_tep_fault_6_and_is_quiet_before_it(unpacked, preset, copies, request):
+    # One copy is too little work for optimising to pay.
+    if copies > 1:
+        request.getfixturevalue("optimised")
     normal, faulty = (np.loadtxt(unpacked / "tep" / name) for name in ("d00_te.dat", "d06_te.dat"))
     # At the paper's width this one takes minutes on two cores.
     narrower = {"gru_width": 16, "epochs": 10} if preset == "pgat-bigru-nra" else {}

@@ -2,7 +2,6 @@ import runpy
 import sys
 from pathlib import Path
 
-import jax
 import pytest
 
 import jgdn
@@ -15,8 +14,6 @@ SCRIPTS = Path(__file__).parents[2] / "scripts"
 @pytest.fixture
 def run(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    # These runs compile much and compute little. The level is put back after the module.
-    jax.config.update("jax_optimization_level", "O0")
 
     def run(name, arguments):
         monkeypatch.setattr(sys, "argv", [f"train_{name}.py", *arguments.split()])
