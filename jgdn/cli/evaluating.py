@@ -13,7 +13,7 @@ from jgdn.errors import InputError
 from jgdn.files import write_atomically
 
 if TYPE_CHECKING:
-    from jgdn.evaluation.tables import Block
+    from jgdn.evaluation.page import Block
 
 DATASET_HELP = "swat, wadi, batadal, smd, smap, msl, smap_msl, skab, tep or gdn."
 DATA = Option(metavar="DIR", help="The folder with the data set's files.")
@@ -37,7 +37,7 @@ def start(assignments: list[str] | None, options: Sequence[str]) -> dict[str, An
 
 
 def show(blocks: "Sequence[Block]") -> None:
-    from jgdn.evaluation.tables import Heading, Table
+    from jgdn.evaluation.page import Heading, Table
 
     for block in blocks:
         if isinstance(block, Table):

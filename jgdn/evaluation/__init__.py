@@ -6,9 +6,10 @@ from jgdn.evaluation.evaluating import evaluate, evaluate_files
 from jgdn.evaluation.experiments import Experiment, run_experiment
 from jgdn.evaluation.hindsight import Best, best_threshold, gdn_best_threshold, gdn_test_scores, point_adjusted
 from jgdn.evaluation.metrics import Counts, Figures, average_precision, measure
+from jgdn.evaluation.page import to_markdown
 from jgdn.evaluation.published import PAPERS
 from jgdn.evaluation.report import Report, Spread
-from jgdn.evaluation.tables import blocks_of, to_markdown
+from jgdn.evaluation.tables import blocks_of
 from jgdn.evaluation.volume import Volume, volume_under_surface
 
 __all__ = [

@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from jgdn.data import Series, median_shifts
-from jgdn.evaluation.baselines import block_medians, mine
+from jgdn.evaluation.columns import HEADINGS
 from jgdn.evaluation.experiments import Experiment, Mining
+from jgdn.evaluation.page import one_line
+from jgdn.evaluation.preparing import block_medians, mine
 from jgdn.evaluation.published import PAPERS
-from jgdn.evaluation.report import Outcome, Report
-from jgdn.evaluation.tables import HEADINGS, figure, one_line
+from jgdn.evaluation.report import Outcome, Report, figure
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -28,6 +28,11 @@ class Method:
     def seeded(self) -> bool:
         return self.kind in PRESETS or BASELINES[self.kind].seeded
 
+    @property
+    def in_force(self) -> dict[str, Any]:
+        """Every setting of a preset with its value, before a problem adds its own."""
+        return Recipe.from_preset(self.kind, self.settings).settings
+
     def varied(self, name: str, **changes: Any) -> "Method":
         return dataclasses.replace(self, name=name, settings={**self.settings, **changes})
 

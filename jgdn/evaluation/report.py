@@ -32,6 +32,12 @@ class Spread(NamedTuple):
 Summary = dict[str, dict[str, dict[str, Spread]]]
 
 
+def figure(summary: Summary, method: str, name: str) -> Spread:
+    """From whichever section has it."""
+    sections = summary.get(method, {}).values()
+    return next((section[name] for section in sections if name in section), Spread.of([]))
+
+
 @dataclasses.dataclass(frozen=True)
 class Outcome:
     """Of one method on one series with one seed. `records` and `traces` are by test run."""

@@ -8,8 +8,9 @@ from scipy.spatial import distance
 
 from jgdn import InputError, scoring
 from jgdn.data import Series
-from jgdn.evaluation.baselines import BASELINES, block_medians, fit_baseline
+from jgdn.evaluation.baselines import BASELINES, fit_baseline
 from jgdn.evaluation.methods import Method
+from jgdn.evaluation.preparing import block_medians, filled_and_scaled
 from jgdn.evaluation.problem import Problem
 from jgdn.evaluation.rivals import RIVALS
 
@@ -118,6 +119,16 @@ def test_block_medians_are_those_that_presets_take():
     blocks, latest = block_medians(given, 4)
     np.testing.assert_allclose(blocks.values, expected.chunk.values[: int(expected.chunk.count)], rtol=1e-5)
     np.testing.assert_array_equal(latest, np.maximum(np.asarray(expected.latest) - 1, -1))
+
+
+def test_holes_are_filled_and_rows_scaled_as_for_presets():
+    values = rows(30, 0).astype(np.float32)
+    values[::3, 0], values[9:14, 1], values[20, 2] = np.nan, np.nan, 1e30
+    given = Series.of(values, np.isin(np.arange(30), [0, 10, 12]))
+    scaling = scoring.Scaling(*np.random.default_rng(0).uniform(1, 2, (3, 5)).astype(np.float32))
+    chunk = scoring.Chunk(given.values, given.observed, given.starts, np.int32(30))
+    _, expected = jax.jit(scoring.prepare)(scaling, scoring.start_preprocessing(scaling), chunk)
+    np.testing.assert_allclose(filled_and_scaled(given, scaling).values, expected.values, rtol=1e-5)
 
 
 def test_too_few_rows_are_refused():

@@ -12,7 +12,7 @@ from jgdn.evaluation import blocks_of, evaluate, evaluate_files, store, to_markd
 from jgdn.evaluation.baselines import fit_baseline
 from jgdn.evaluation.methods import Method, preset_methods
 from jgdn.evaluation.problem import Problem
-from jgdn.evaluation.tables import figure
+from jgdn.evaluation.report import figure
 from tests.support import plant
 
 

@@ -7,7 +7,7 @@ from jgdn import InputError
 from jgdn.data.datasets import load_dataset
 from jgdn.detector import PRESETS, Recipe
 from jgdn.evaluation import PAPERS, draw, run_experiment
-from jgdn.evaluation.experiments import DESIGNS
+from jgdn.evaluation.designs import DESIGNS
 from jgdn.evaluation.methods import Method, preset_methods
 from jgdn.evaluation.problem import with_noise
 
