@@ -48,4 +48,4 @@ def filled_and_scaled(series: Series, scaling: Scaling) -> Series:
     """A hole takes the latest reading of its segment, or the typical value before the first."""
     scaled = ((series.values - scaling.low) / scaling.span).clip(-_FARTHEST, _FARTHEST)
     known = np.where(series.observed, scaled, np.where(series.starts[:, None], scaling.typical, np.nan))
-    return dataclasses.replace(series, values=pd.DataFrame(known).ffill().to_numpy())
+    return dataclasses.replace(series, values=np.array(pd.DataFrame(known).ffill()))
