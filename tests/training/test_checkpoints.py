@@ -1,15 +1,10 @@
 import json
-import os
 import resource
 import shutil
 import signal
-import socket
-import subprocess
-import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from pathlib import Path
 
 import jax
 import numpy as np
@@ -20,6 +15,7 @@ from jgdn import InputError
 from jgdn.training import interrupts, resuming
 from jgdn.training.checkpoint import read_checkpoint
 from tests.support import assert_close, assert_same
+from tests.training.processes import free_address, start
 from tests.training.resumable import train
 
 ENDLESS = {"epochs": 10**6, "patience": 10**6}
@@ -185,11 +181,8 @@ def test_trains_outside_the_main_thread(folder):
 
 @contextmanager
 def process(folder, *hosts, device_count=1, **settings):
-    environment = {"JAX_PLATFORMS": "cpu", "JAX_NUM_CPU_DEVICES": str(device_count)}
-    environment["PYTHONPATH"] = os.pathsep.join([str(Path(__file__).parents[2]), *sys.path])
     arguments = map(json.dumps, [{"folder": str(folder)} | settings, *hosts])
-    command = [sys.executable, "-m", "tests.training.resumable", *arguments]
-    with subprocess.Popen(command, env=os.environ | environment, stdout=subprocess.PIPE, text=True) as child:
+    with start("-m", "tests.training.resumable", *arguments, devices=device_count, stderr=None) as child:
         try:
             yield child
         finally:
@@ -210,8 +203,7 @@ def test_sigkill_at_a_random_moment_loses_nothing(folder):
 
 def test_two_hosts_resume_from_one_device_and_save_when_either_is_signalled(folder, tmp_path):
     reference = shutil.copytree(folder, tmp_path / "reference")
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        coordinator = f"127.0.0.1:{server.getsockname()[1]}"
+    coordinator = free_address()
     # Each host takes a member, and splits its batches over two devices.
     first, second = (process(folder, coordinator, 2, host, device_count=2, **ENDLESS) for host in (0, 1))
     with first as first, second as second:

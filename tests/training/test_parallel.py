@@ -1,10 +1,5 @@
 import json
-import os
-import socket
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from types import SimpleNamespace
 
 import jax
@@ -15,16 +10,9 @@ import jgdn
 from jgdn import InputError, training
 from jgdn.detector import PRESETS
 from tests.support import assert_close, plant, small_settings
+from tests.training.processes import ROOT, free_address, start
 
-ROOT = Path(__file__).parents[2]
 STYLES = ("pmap", "mesh")
-
-
-def start(*arguments, devices):
-    environment = {"JAX_PLATFORMS": "cpu", "JAX_NUM_CPU_DEVICES": str(devices)}
-    environment["PYTHONPATH"] = os.pathsep.join([str(ROOT), *sys.path])
-    command, pipe = [sys.executable, *map(str, arguments)], subprocess.PIPE
-    return subprocess.Popen(command, env=os.environ | environment, stdout=pipe, stderr=pipe, text=True)
 
 
 def start_jobs(*arguments, devices):
@@ -46,8 +34,7 @@ def results(process):
 
 @pytest.fixture
 def coordinator():
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return f"127.0.0.1:{server.getsockname()[1]}"
+    return free_address()
 
 
 @pytest.fixture(scope="module")
