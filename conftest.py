@@ -8,8 +8,6 @@ import hypothesis
 import jax
 import pytest
 
-from jgdn.cli.compile_cache import reuse_compiled_code
-
 _QUICK = os.environ.setdefault("JAX_DISABLE_MOST_OPTIMIZATIONS", "1") == "1"
 _XLA_FLAGS = os.environ.get("XLA_FLAGS", "")
 
@@ -39,10 +37,8 @@ hypothesis.settings.load_profile("seeded")
 jax.config.update("jax_numpy_rank_promotion", "raise")
 # Comparisons with references need full float32 products on an accelerator too.
 jax.config.update("jax_default_matmul_precision", "highest")
-# Workers and commands under test share their compiled code, in a folder that is not the user's and lasts for one run.
-if "PYTEST_XDIST_WORKER" not in os.environ:
-    _cache = tempfile.TemporaryDirectory()
-    os.environ["XDG_CACHE_HOME"] = _cache.name
-reuse_compiled_code()
+# Commands under test keep their compiled code out of the user's cache.
+_cache = tempfile.TemporaryDirectory()
+os.environ["XDG_CACHE_HOME"] = _cache.name
 # PyOD's loops run as they are, since compiling them takes seconds. Numba must see this before its first import.
 os.environ["NUMBA_DISABLE_JIT"] = "1"
