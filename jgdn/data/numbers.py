@@ -32,9 +32,14 @@ def looks_numeric(cell: str) -> bool:
 def decimal_marks(cells: Iterable[str]) -> set[str]:
     """The decimal marks that these cells prove. `1,234` proves none: its comma may group thousands."""
     marks = set()
-    for cell in filter(looks_numeric, cells):
-        mark = max(".,", key=cell.rfind)
-        if mark in cell and not re.fullmatch(_grouped(_other(mark)), cell):
+    for cell in cells:
+        mark = "," if cell.rfind(",") > cell.rfind(".") else "."
+        if (
+            mark in cell
+            and mark not in marks
+            and looks_numeric(cell)
+            and not re.fullmatch(_grouped(_other(mark)), cell)
+        ):
             marks.add(mark)
     return marks
 

@@ -3,6 +3,7 @@
 import tempfile
 import weakref
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import IO, Any, Generic, TypeVar
 
 import pandas as pd
@@ -12,12 +13,23 @@ PIECE_CELLS = 4_000_000
 # Times, and whatever is made of each row, take as much memory as this many readings.
 _LEAST_WIDTH = 16
 
+Item = TypeVar("Item")
 Piece = TypeVar("Piece", pd.Series, pd.DataFrame)
 Made = TypeVar("Made", pd.Series, pd.DataFrame)
 
 
 def piece_rows(width: int) -> int:
     return max(PIECE_CELLS // max(width, _LEAST_WIDTH), 1)
+
+
+def one_ahead(items: Iterator[Item]) -> Iterator[Item]:
+    """Each item is made, in another thread, while the one before it is in use."""
+    with ThreadPoolExecutor(1) as pool:
+        item = next(items, None)
+        while item is not None:
+            coming = pool.submit(next, items, None)
+            yield item
+            item = coming.result()
 
 
 class Pieces(Generic[Piece]):

@@ -91,7 +91,7 @@ def read_times(
 
 def stripped(cells: pd.Series) -> pd.Series:
     text = cells.astype("string").str.strip()
-    return text.mask(text.eq("").fillna(False))
+    return text.mask(empty) if (empty := text.eq("").fillna(False)).any() else text
 
 
 def _joined(dates: pd.Series, clock: pd.Series) -> pd.Series:
@@ -132,7 +132,7 @@ def _from_numbers(column: Column, decimal: str, dated: bool) -> AllTimes:
         and (dated or any(((piece * 1000 - (piece * 1000).round()).abs() > 1e-3).any() for piece in numbers))
     ):
         milliseconds = (((piece - _SERIAL_1970) * _DAY * 1000).round() for piece in numbers)
-        times = Pieces(pd.to_datetime(piece, unit="ms").dt.as_unit("ms") for piece in milliseconds)
+        times = Pieces(pd.to_datetime(piece, unit="ms").dt.as_unit("us") for piece in milliseconds)
         return AllTimes(times, times.map(_epoch_seconds), True)
     return AllTimes(shown, numbers, False)
 

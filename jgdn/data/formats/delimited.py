@@ -26,6 +26,7 @@ from jgdn.data.formats.row_ends import row_ranges
 from jgdn.data.formats.tidying import tidy
 from jgdn.data.limits import check_size, most_rows
 from jgdn.data.numbers import MISSING
+from jgdn.data.pieces import one_ahead
 from jgdn.errors import InputError
 
 _HEAD_BYTES = 1 << 21
@@ -104,11 +105,12 @@ class _Text:
         every = list(range(layout.width))
         # Totals are named in the first two columns.
         wanted = sorted({*every[:2], *columns}) if columns else every
-        for start, end in ranges:
-            frame = self._frame(start, end, wanted, first)
+        parsed = ((span, self._batches(*span, wanted)) for span in ranges)
+        for span, batches in one_ahead(parsed) if rows else parsed:
+            frame = self._frame(batches, first)
             if wanted != every and frame.isna().all(axis=1).any():
                 # Only the other columns show whether such a row is blank.
-                frame = self._frame(start, end, every, first)
+                frame = self._frame(self._batches(*span, every), first)
             first += len(frame)
             yield frame
 
@@ -122,18 +124,23 @@ class _Text:
                 for lines in itertools.accumulate(counts):
                     check_size(lines, width, self._source)
 
-    def _frame(self, start: int, end: int, columns: list[int], first: int) -> pd.DataFrame:
-        """`first` rows come before these bytes."""
+    def _batches(self, start: int, end: int, columns: list[int]) -> list[pa.RecordBatch]:
         try:
             table = self._parse(start, end, columns, clean=True)
         except (pa.ArrowInvalid, InputError):
             table = self._parse(start, end, columns, clean=False)
+        return table.to_batches() or [pa.RecordBatch.from_pylist([], table.schema)]
+
+    def _frame(self, parsed: list[pa.RecordBatch], first: int) -> pd.DataFrame:
+        """`first` rows come before these. `parsed` is emptied, to free its memory."""
+        table = pa.Table.from_batches(parsed)
+        columns = list(map(int, table.column_names))
         is_number = dict(zip(columns, (kind == pa.float64() for kind in table.schema.types), strict=True))
         numeric = [place for place in columns if is_number[place]]
         text = {place: self._cells(table[str(place)], place, first) for place in columns if not is_number[place]}
         numbers = np.empty((len(table), len(numeric)))
         batches = table.select(list(map(str, numeric))).to_batches() if numeric else []
-        del table
+        del table, parsed[:]
         _move(batches, numbers)
         frame = pd.concat([pd.DataFrame(numbers, columns=numeric, copy=False), pd.DataFrame(text, copy=False)], axis=1)
         return frame[columns]
@@ -182,7 +189,7 @@ class _Text:
             # Such bytes lie past the lines that settled the encoding, and are no part of a number.
             cells = column.to_pandas().str.decode("utf-8", "replace").astype("string")
         mark, fields = self._layout.separator, min(self._layout.width - 1, 500)
-        broken = cells[cells.str.contains(r"[\r\n]", na=False)]
+        broken = cells[cells.str.contains("\n", regex=False) | cells.str.contains("\r", regex=False)]
         swallowed_row = rf"[\r\n]\s*[-\d](?:[^\r\n{mark}]*[{mark}]){{{fields}}}"
         if len(broken) and len(open_quotes := broken.index[broken.str.contains(swallowed_row)]):
             row = first + open_quotes[0] + 1
@@ -197,7 +204,7 @@ def _move(batches: list[Any], numbers: Float[np.ndarray, "time column"]) -> None
     def move(index: int) -> None:
         batch, batches[index] = batches[index], None
         numbers[starts[index] : starts[index + 1]] = batch.to_tensor(null_to_nan=True, row_major=False).to_numpy()
-        if index % 16 == 0:
+        if index % 32 == 31:
             pa.default_memory_pool().release_unused()
 
     with ThreadPoolExecutor(pa.cpu_count()) as pool:
