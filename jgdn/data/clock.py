@@ -1,10 +1,12 @@
 """The order and the gaps of rows that come one at a time, by the rules of `Timeline`."""
 
 import dataclasses
+import datetime
 
 import numpy as np
 
 from jgdn.data.rows import AmbiguousInput, Moment
+from jgdn.data.summer_time import HOUR, clocks_went_back
 from jgdn.data.timeline import GAP_STEPS, ROWS_TO_JUDGE, require_rate, usual_step
 from jgdn.errors import InputError
 
@@ -32,6 +34,9 @@ class Clock:
         if moment.dated and 0 <= seconds < _DAY and isinstance(moment.shown, str):
             # A time of day with no date.
             seconds += _DAY * round((last - seconds) / _DAY)
+        is_local = isinstance(moment.shown, datetime.datetime) and not moment.shown.tzinfo
+        if seconds < last and is_local and clocks_went_back(np.array([last]), np.array([seconds]))[0]:
+            last -= HOUR
         if seconds <= last and not (self.before_leap is not None and self.before_leap < seconds < last):
             return None
         step, interval = self.step if moment.dated == self.dated else None, seconds - last

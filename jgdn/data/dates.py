@@ -4,6 +4,7 @@ import contextlib
 import operator
 import re
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -79,7 +80,7 @@ def since_1970(times: pd.Series) -> pd.Series:
 
 def _microseconds(times: pd.Series) -> pd.Series:
     """Whole numbers, so that their differences are exact."""
-    return since_1970(times).div(pd.Timedelta(microseconds=1))
+    return pd.Series(since_1970(times).to_numpy() / np.timedelta64(1, "us"), times.index)
 
 
 def _with_offsets(text: pd.Series) -> pd.Series:

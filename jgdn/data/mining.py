@@ -21,14 +21,13 @@ def reasons_to_drop(
     series: Series, held_out: Bool[np.ndarray, " time"], reference: Series | None, config: MiningConfig
 ) -> dict[int, str]:
     """By column."""
-    low, high = series.extent
     reasons: dict[int, str] = {}
     if config.max_median_shift is not None:
         shift = median_shifts(series, held_out, reference)
         shifted = np.flatnonzero(shift > config.max_median_shift)
         reasons |= {int(column): f"median shifts by {shift[column]:.2f} of its range" for column in shifted}
     if config.drop_constant:
-        reasons |= dict.fromkeys(np.flatnonzero(low == high).tolist(), "constant")
+        reasons |= dict.fromkeys(np.flatnonzero(np.equal(*series.extent)).tolist(), "constant")
     reasons |= dict.fromkeys(np.flatnonzero(~series.seen).tolist(), "no readings")
     return dict(sorted(reasons.items()))
 

@@ -1,6 +1,7 @@
 """Training data: the normal rows of every run, and which of their sensors are judged."""
 
 import dataclasses
+import functools
 import logging
 from collections.abc import Sequence
 
@@ -23,7 +24,8 @@ def read_training_runs(
     """Unless the schema is `known`, the first run sets it. The others must fit it."""
     if not runs:
         raise InputError("There is no data to train on. Give at least one file, DataFrame or array.")
-    schema, first = (known, read_by_schema(runs[0], known, config)) if known else read_first(runs[0], config)
+    read = functools.partial(read_by_schema, config=config, training=True)
+    schema, first = (known, read(runs[0], known)) if known else read_first(runs[0], config)
     table = first.table
     if others := [
         f"{table.names[place]} ({what})" for place, what in first.roles.passed_over.items() if what == "text"
@@ -31,7 +33,7 @@ def read_training_runs(
         _log.info(f"{table.source}: not sensors: {listing(others, 40)}.")
     scored = ~sensor_mask(schema, config.unscored, "unscored sensor", table.source)
 
-    readings = [first, *(read_by_schema(run, schema, config) for run in runs[1:])]
+    readings = [first, *(read(run, schema) for run in runs[1:])]
     unused = set(config.exclude)
     normal = [dataclasses.replace(_normal_rows(reading, config, unused), scored=scored) for reading in readings]
     if unused:

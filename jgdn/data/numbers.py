@@ -62,6 +62,8 @@ def to_numbers(
     values = _floats(cells.where(plain).str.replace(",", ".")).copy()
     # The other cells mostly repeat a few words, so each spelling is read once.
     others = cells[~plain]
+    if not len(others):
+        return values, others
     codes, spellings = others.factorize()
     read, is_word = read_spellings(pd.Series(spellings, dtype="string"), decimal, witnesses)
     values[~plain] = read[codes]

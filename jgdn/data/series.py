@@ -44,8 +44,10 @@ class Series:
     @property
     def extent(self) -> tuple[Float[np.ndarray, " sensor"], Float[np.ndarray, " sensor"]]:
         """Each sensor's lowest and highest reading. Rounding dust, as in 0.1 + 0.2 beside 0.3, is no range."""
-        low = np.asarray(self.values.min(0, where=self.observed, initial=np.inf), np.float64)
-        high = np.asarray(self.values.max(0, where=self.observed, initial=-np.inf), np.float64)
+        # A mask makes the search several times slower.
+        where = True if self.observed.all() else self.observed
+        low = np.asarray(self.values.min(0, where=where, initial=np.inf), np.float64)
+        high = np.asarray(self.values.max(0, where=where, initial=-np.inf), np.float64)
         return low, np.where(high - low > 1e-14 * np.abs(low), high, low)
 
     @property

@@ -15,6 +15,7 @@ _log = logging.getLogger(__name__)
 
 # With fewer different rows than this, repeats are how the plant behaves, not how the file was put together.
 _LEAST_ORIGINALS = 200
+_FEW_COLUMNS = 8
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -48,6 +49,11 @@ def folds(series: Series, count: int) -> Int[np.ndarray, " time"]:
 
 def _originals(series: Series, late: Bool[np.ndarray, " time"]) -> Int[np.ndarray, " time"] | None:
     """Numbers that equal rows share, in order of first appearance; None unless `late` rows mostly copy others."""
-    original, distinct = pd.factorize(pd.util.hash_pandas_object(pd.DataFrame(series.values, copy=False), index=False))
-    copied = np.isin(original, original[~late]) & (np.diff(original, prepend=-1) == 1)
+    # A copy repeats every column, so a few of them clear most data.
+    for columns in series.values[:, :: series.values.shape[1] // _FEW_COLUMNS + 1], series.values:
+        original, distinct = pd.factorize(pd.util.hash_pandas_object(pd.DataFrame(columns, copy=False), index=False))
+        copied = np.isin(original, original[~late])
+        if 2 * copied[late].sum() <= late.sum():
+            return None
+    copied &= np.diff(original, prepend=-1) == 1
     return None if len(distinct) < _LEAST_ORIGINALS or 2 * copied[late].sum() <= late.sum() else original

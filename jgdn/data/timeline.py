@@ -1,7 +1,7 @@
 """What follows from a table's times: the order of rows, the sampling step and the gaps."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -9,8 +9,9 @@ import pandas as pd
 from jaxtyping import Bool, Float, Int
 
 from jgdn.data.across import Column, median, rises_and_falls, steps
+from jgdn.data.summer_time import HOUR, clocks_went_back
 from jgdn.data.table import OpenTable
-from jgdn.data.times import Times, name_of, read_times
+from jgdn.data.times import Seconds, Times, name_of, read_times
 from jgdn.errors import InputError
 
 _log = logging.getLogger(__name__)
@@ -42,8 +43,10 @@ class Timeline(NamedTuple):
 class Timelines:
     """The `Timeline` of each piece of a table. `order` has the pieces' numbers in time order."""
 
-    def __init__(self, table: OpenTable, columns: list[int], stated: str | None, learned: str | None) -> None:
-        """The formats are as in `parse_dates`."""
+    def __init__(
+        self, table: OpenTable, columns: list[int], stated: str | None, learned: str | None, training: bool
+    ) -> None:
+        """The formats are as in `parse_dates`. Training can do without an hour that the clocks repeat."""
         self.times = read_times(table.head, table.columns(columns), stated, learned)
         self._source, self._name = table.head.source, name_of(table.head, columns)
         rises, falls = rises_and_falls(steps(self.times.seconds))
@@ -52,14 +55,15 @@ class Timelines:
 
         self._rows, self._intervals, latest = Column(), Column(), np.empty(0)
         self._length = self._used = 0
-        for number in self.order:
-            seconds = self.times.seconds[number].to_numpy()
-            rows = np.flatnonzero(np.isfinite(seconds))[:: self.order.step]
+        is_local = pd.api.types.is_datetime64_dtype(self.times.shown[0])
+        pieces = (self.times.seconds[number].to_numpy()[:: self.order.step] for number in self.order)
+        for seconds in _running_on(pieces) if is_local and not training else pieces:
+            rows = np.flatnonzero(np.isfinite(seconds))
             rows = rows[
                 seconds[rows] > np.maximum.accumulate(np.append(latest.max(initial=-np.inf), seconds[rows]))[:-1]
             ]
             on_time = np.concatenate([latest, seconds[rows]])
-            self._rows.append(pd.Series(rows, copy=False))
+            self._rows.append(pd.Series(len(seconds) - 1 - rows if self.newest_first else rows, copy=False))
             self._intervals.append(pd.Series(np.diff(on_time), copy=False))
             self._length, self._used, latest = self._length + len(seconds), self._used + len(rows), on_time[-1:]
         self._judge_order()
@@ -88,6 +92,18 @@ class Timelines:
             )
         if left_out:
             _log.warning(f"{place}: rows left out as late, repeated or without a time: {left_out:,}.")
+
+
+def _running_on(pieces: Iterable[Seconds]) -> Iterator[Seconds]:
+    """Local times as if the clocks had never gone back."""
+    last, hours = np.full(1, np.nan), 0
+    for seconds in map(np.copy, pieces):
+        known = np.isfinite(seconds)
+        times = np.concatenate([last, seconds[known]])
+        changes = clocks_went_back(times[:-1], times[1:])
+        seconds[known] += HOUR * (hours + changes.cumsum())
+        last, hours = times[-1:], hours + changes.sum()
+        yield seconds
 
 
 def _gaps(intervals: Float[np.ndarray, " between"], step: float | None) -> Bool[np.ndarray, " between"]:

@@ -3,6 +3,7 @@
 import functools
 import itertools
 import operator
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -109,9 +110,10 @@ def _as_whole_numbers(column: Column) -> Column:
 def _compact_format(start: pd.Series) -> str | None:
     """Dates written without separators, as in 20240301 or 20240301T1030."""
     month_and_day = r"20\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])"
+    cells = list(map(str, start))
     for joint in ("", "T", " ", "_"):
         for clock in ("%H%M%S", "%H%M", "%H", ""):
-            if len(start) and start.astype(str).str.fullmatch(month_and_day + joint + r"\d" * len(clock)).all():
+            if cells and all(re.fullmatch(month_and_day + joint + r"\d" * len(clock), cell) for cell in cells):
                 return "%Y%m%d" + joint + clock
     return None
 
@@ -122,6 +124,9 @@ def _from_numbers(column: Column, decimal: str, dated: bool) -> AllTimes:
     shown = column if pd.api.types.is_numeric_dtype(column[0]) else _as_whole_numbers(read)
     numbers = read.map(lambda piece: piece.where(np.isfinite(piece)))
     low, high = extent(numbers)
+    if shown is read and 2**53 < high < 2**63 and all(stripped(piece).str.fullmatch(r"\d+").all() for piece in column):
+        # Nanoseconds have more digits than a float.
+        shown = column.map(lambda piece: stripped(piece).astype("int64[pyarrow]").astype("Int64"))
     for per_second in (1, 1e3, 1e6, 1e9):
         if _EPOCH_RANGE[0] < low / per_second and high / per_second < _EPOCH_RANGE[1]:
             return AllTimes(shown, Pieces(piece / per_second for piece in numbers), True)

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from jgdn import InputError
-from jgdn.data import ReadingConfig, read_by_schema, read_training_runs
+from jgdn.data import Clock, ReadingConfig, RowReader, read_by_schema, read_training_runs
 
 # Over a midnight, on days that could all be months.
 TIMES = pd.date_range("2024-03-04 20:00", periods=16, freq="h")
@@ -78,6 +78,28 @@ def test_offsets_across_a_clock_change_leave_no_gap_or_repeat():
     reading = read(times.astype(str), learn(times.astype(str)))
     assert list(reading.time) == list(times)
     assert reading.series.starts.sum() == 1
+
+
+@pytest.mark.parametrize(
+    ("day", "zone"), [("2024-10-27", "Europe/Berlin"), ("2024-11-03", "US/Central"), ("2025-04-06", "Australia/Sydney")]
+)
+def test_the_hour_that_local_time_repeats_is_scored(day, zone):
+    times = pd.date_range(day, periods=40, freq="10min", tz=zone).tz_localize(None)
+    schema = learn(times)
+    for given, rows in (times, range(40)), (times[::-1], range(39, -1, -1)):
+        reading = read(given, schema)
+        assert (list(reading.in_use(np.arange(40))), reading.series.starts.sum()) == (list(rows), 1)
+    clock, reader = Clock(schema.step, True), RowReader(schema, ReadingConfig())
+    assert [clock.advance(reader.read(["a"], [1.0], time).moment) for time in times] == [False] * 40
+    # On any other night, or in UTC, the hour was sent twice.
+    for other in times + pd.Timedelta("14D"), times.tz_localize("UTC"):
+        assert len(read(other, schema).series) == 34
+
+
+def test_nanoseconds_keep_their_digits(file):
+    cells = SINCE_1970 * 10**9 + 1
+    path = file(pd.DataFrame({"time": cells, "a": 1.5}).to_csv(index=False))
+    assert list(read_by_schema(path, learn(TIMES), ReadingConfig()).time) == list(cells)
 
 
 def test_a_gap_is_more_than_five_steps():

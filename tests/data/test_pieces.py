@@ -1,4 +1,5 @@
 import contextlib
+import dataclasses
 import gzip
 import io
 import logging
@@ -29,7 +30,11 @@ TIMES = {
     "month first": {"time": HOURS.dt.strftime("%m/%d/%y %I:%M %p")},
     "offsets": {"time": BERLIN},
     "zone names": {"time": BERLIN.dt.strftime("%d.%m.%Y %H:%M %Z")},
-    "clocks go back": {"time": BERLIN.dt.tz_localize(None)},
+    "clocks go back": {
+        "time": pd.date_range("2024-10-27", periods=ROWS, freq="30min", tz="Europe/Berlin")
+        .tz_localize(None)
+        .to_series(HOURS.index)
+    },
     "date and clock": {"date": HOURS.dt.date, "time": HOURS.dt.time},
     "clock": {"time": HOURS.dt.strftime("%H:%M")},
     "seconds": {"time": SINCE_1970},
@@ -116,7 +121,8 @@ def test_the_pieces_put_together_are_the_whole(file, compare, seed):
         path = file(frame.to_parquet(row_group_size=7), "data.parquet")
     else:
         path = file(as_text(random, frame)) if kind < 0.9 else file(gzip.compress(as_text(random, frame)), "a.csv.gz")
-    compare(path, random.choice([1, 3, 7, 12, 16], p=[0.05, 0.1, 0.25, 0.3, 0.3]))
+    schema = dataclasses.replace(SCHEMA, step=1800.0) if times == "clocks go back" else SCHEMA
+    compare(path, random.integers(5, 17) * (1 + (len(frame) > ROWS)), schema)
 
 
 VALUES = np.arange(2 * ROWS, dtype=np.float32).reshape(ROWS, 2)

@@ -134,6 +134,12 @@ def test_line_breaks_in_cells_may_fall_anywhere_in_a_large_file(file):
     assert np.array_equal(series.values[:, 0], np.arange(30_000) + 0.5)
 
 
+@pytest.mark.parametrize("last", ["3", "Scan Off"])
+def test_a_row_of_holes_keeps_its_place(file, last):
+    _, series = learn(file(lines("a,b", "1,2", "nan,nan", ",", *["1,2"] * 200, f"3,{last}")))
+    assert (len(series), series.observed[1].any()) == (203, False)
+
+
 def test_masked_entries_are_holes():
     assert learn(np.ma.masked_equal([[1.0, -9.0], [2.0, 3.0]], -9))[1].observed.tolist() == [
         [True, False],

@@ -17,13 +17,13 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
-from jaxtyping import Float
+from jaxtyping import Bool, Float
 
 from jgdn.data.formats.contents import Contents
 from jgdn.data.formats.frame import numbered
 from jgdn.data.formats.layout import HEAD_LINES, Layout, find_layout
 from jgdn.data.formats.row_ends import row_ranges
-from jgdn.data.formats.tidying import tidy
+from jgdn.data.formats.totals import without_totals
 from jgdn.data.limits import check_size, most_rows
 from jgdn.data.numbers import MISSING
 from jgdn.data.pieces import one_ahead
@@ -92,7 +92,7 @@ class _Text:
         self._block_bytes = max(_HEAD_BYTES, layout.width << 12)
 
     def read(self, rows: int | None, columns: list[int] | None) -> Iterator[pd.DataFrame]:
-        return tidy(self._frames(rows, columns))
+        return without_totals(self._frames(rows, columns))
 
     def _frames(self, rows: int | None, columns: list[int] | None) -> Iterator[pd.DataFrame]:
         layout, first = self._layout, 0
@@ -108,11 +108,13 @@ class _Text:
         parsed = ((span, self._batches(*span, wanted)) for span in ranges)
         for span, batches in one_ahead(parsed) if rows else parsed:
             frame = self._frame(batches, first)
-            if wanted != every and frame.isna().all(axis=1).any():
-                # Only the other columns show whether such a row is blank.
-                frame = self._frame(self._batches(*span, every), first)
             first += len(frame)
-            yield frame
+            yield frame[self._filled(*span)] if frame[0].hasnans and frame.isna().all(axis=1).any() else frame
+
+    def _filled(self, start: int, end: int) -> Bool[np.ndarray, " row"]:
+        """The rows that are more than bare separators. One that spells out its holes is a row of data."""
+        table = self._parse(start, end, list(range(self._layout.width)), clean=False)
+        return np.asarray(functools.reduce(pc.or_, (pc.not_equal(column, b"") for column in table.columns)))
 
     def _check_length(self) -> None:
         """A cell takes at least a byte, so most files are too small to need counting."""
@@ -142,8 +144,8 @@ class _Text:
         batches = table.select(list(map(str, numeric))).to_batches() if numeric else []
         del table, parsed[:]
         _move(batches, numbers)
-        frame = pd.concat([pd.DataFrame(numbers, columns=numeric, copy=False), pd.DataFrame(text, copy=False)], axis=1)
-        return frame[columns]
+        parts = pd.DataFrame(numbers, columns=numeric, copy=False), pd.DataFrame(text, copy=False)
+        return pd.concat([part for part in parts if len(part.columns)], axis=1)[columns]
 
     def _parse(self, start: int, end: int, columns: list[int], clean: bool) -> pa.Table:
         """`clean` text goes on as the file starts, with a row on each line. Any other stays text, which is slow."""

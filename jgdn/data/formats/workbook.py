@@ -11,7 +11,7 @@ import pandas as pd
 
 from jgdn.data.formats.contents import Contents
 from jgdn.data.formats.layout import HEAD_LINES, find_sheet_layout
-from jgdn.data.formats.tidying import tidy
+from jgdn.data.formats.totals import without_totals
 from jgdn.data.limits import MOST_SHEET_CELLS, check_unpacked
 from jgdn.errors import InputError, listing
 
@@ -48,9 +48,9 @@ def read_workbook(path: Path, source: str, decimal: str | None, name: str | None
     rows = itertools.islice(sheet.iter_rows(), layout.skipped_lines, None)
     # In batches, since a cell takes four times the memory as a Python object.
     batches = iter(lambda: list(itertools.islice(rows, _BATCH_ROWS)), [])
-    frame = pd.concat([_as_frame(batch) for batch in batches] or [pd.DataFrame()], ignore_index=True)
+    frame = pd.concat([_as_frame(batch) for batch in batches] or [pd.DataFrame()], ignore_index=True).dropna(how="all")
     how = f"workbook, sheet {sheet.name!r}", *layout.describe()
-    return Contents(lambda rows, columns: tidy([frame]), layout.header, 0, how, layout.decimal)
+    return Contents(lambda rows, columns: without_totals([frame]), layout.header, 0, how, layout.decimal)
 
 
 def _as_frame(rows: list[list[Any]]) -> pd.DataFrame:
