@@ -130,7 +130,10 @@ def read_table(data: Data, decimal: str | None = None, sheet: str | None = None)
 def open_table(
     data: Data, decimal: str | None, sheet: str | None, in_pieces: bool
 ) -> AbstractContextManager[OpenTable]:
-    """`decimal` is the decimal mark and `sheet` a workbook's sheet, where the user has named them."""
+    """`decimal` is the decimal mark and `sheet` a workbook's sheet, where the user has named them.
+
+    What is in memory anyway, as a DataFrame or a sheet is, is never opened `in_pieces`.
+    """
     if isinstance(data, str | os.PathLike):
         return _open_file(Path(data), decimal, sheet, in_pieces)
     if np.ndim(data) != 2:
@@ -138,7 +141,7 @@ def open_table(
     source = str(data.attrs.get("source", "The DataFrame")) if isinstance(data, pd.DataFrame) else "The array"
     check_size(np.shape(data)[0], np.shape(data)[1], source)
     frame = data if isinstance(data, pd.DataFrame) else pd.DataFrame(np.asanyarray(data), copy=False)
-    return nullcontext(OpenTable.of(Table(*by_position(frame), source, decimal or "."), in_pieces))
+    return nullcontext(OpenTable.of(Table(*by_position(frame), source, decimal or "."), in_pieces=False))
 
 
 @contextmanager
@@ -147,8 +150,8 @@ def _open_file(path: Path, decimal: str | None, sheet: str | None, in_pieces: bo
         raise InputError(f"{path}: {'this is no file' if path.exists() else 'no such file'}. Check the path.")
     try:
         with unpacked(path, in_pieces) as plain, _contents(plain, str(path), decimal, sheet) as contents:
-            width = len(contents.names)
-            is_cut = in_pieces and contents.length > piece_rows(width)
+            width, in_pieces = len(contents.names), in_pieces and contents.length is not None
+            is_cut = in_pieces and (contents.length or 0) > piece_rows(width)
             first = first_rows(_counted(contents, head_rows(width) if is_cut else None, None), width)
             table = Table(first, contents.names, str(path), contents.decimal or decimal or ".", contents.how)
             frames = functools.partial(_counted, contents, piece_rows(width)) if is_cut else None

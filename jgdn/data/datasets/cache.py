@@ -14,7 +14,7 @@ from jgdn.files import cache_folder, write_atomically
 _log = logging.getLogger(__name__)
 
 # Raise this whenever the same file would be parsed into another frame.
-PARSER_VERSION = 1
+PARSER_VERSION = 2
 
 
 def cached(path: Path, parser: str, parse: Callable[[Path], pd.DataFrame]) -> pd.DataFrame:

@@ -10,11 +10,11 @@ class Contents(NamedTuple):
     """`read(rows, columns)` gives frames of about so many rows, or one frame for None, with columns numbered from 0.
 
     They hold at least these `columns`, or all for None, and are cut at the same rows whichever are asked for.
-    `length` is about the number of rows, and `how` says how the file is read.
+    `length` is about the number of rows, or None if they cannot be cut. `how` says how the file is read.
     """
 
     read: Callable[[int | None, list[int] | None], Iterator[pd.DataFrame]]
     names: list[str]
-    length: float
+    length: float | None
     how: tuple[str, ...]
     decimal: str | None = None

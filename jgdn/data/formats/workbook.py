@@ -50,7 +50,7 @@ def read_workbook(path: Path, source: str, decimal: str | None, name: str | None
     batches = iter(lambda: list(itertools.islice(rows, _BATCH_ROWS)), [])
     frame = pd.concat([_as_frame(batch) for batch in batches] or [pd.DataFrame()], ignore_index=True).dropna(how="all")
     how = f"workbook, sheet {sheet.name!r}", *layout.describe()
-    return Contents(lambda rows, columns: without_totals([frame]), layout.header, 0, how, layout.decimal)
+    return Contents(lambda rows, columns: without_totals([frame]), layout.header, None, how, layout.decimal)
 
 
 def _as_frame(rows: list[list[Any]]) -> pd.DataFrame:
