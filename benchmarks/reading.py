@@ -12,8 +12,9 @@ import pyarrow.csv
 import pyarrow.parquet
 
 from jgdn.bench import peak_megabytes, timed
-from jgdn.data import ReadingConfig, Schema, read_pieces, read_training_runs, simulate, write_table
+from jgdn.data import ReadingConfig, Schema, read_pieces, read_training_runs, simulate, table_writer
 
+_SIMULATED_ROWS = 60_000
 _SIDES = {
     "pyarrow": lambda path, _: (pyarrow.csv.read_csv if path.suffix == ".csv" else pyarrow.parquet.read_table)(path),
     "whole": lambda path, _: read_training_runs([path], ReadingConfig()),
@@ -21,9 +22,13 @@ _SIDES = {
 }
 
 
-def write(path: Path, rows: int, sensors: int) -> Schema:
-    frame = simulate(rows, sensors).to_frame()
-    write_table(frame.round(dict.fromkeys(frame.columns[1:], 5)), path)
+def make_file(path: Path, rows: int, sensors: int) -> Schema:
+    """A short run again and again, with times that go on, since simulating takes longer than reading."""
+    frame = simulate(min(rows, _SIMULATED_ROWS), sensors).to_frame()
+    frame, step = frame.round(dict.fromkeys(frame.columns[1:], 5)), frame.time[1] - frame.time[0]
+    with table_writer(path) as write:
+        for first in range(0, rows, len(frame)):
+            write(frame.assign(time=frame.time + first * step)[: rows - first], first)
     return read_training_runs([frame[:100]], ReadingConfig())[0]
 
 
@@ -44,7 +49,7 @@ def main() -> None:
     with pool, tempfile.TemporaryDirectory() as folder:
         path = Path(folder, f"simulated.{options.format}")
         for rows in options.rows:
-            schema = pool.submit(write, path, rows, options.sensors).result()
+            schema = pool.submit(make_file, path, rows, options.sensors).result()
             runs = [
                 [pool.submit(measure, side, path, schema).result() for side in _SIDES] for _ in range(options.rounds)
             ]
