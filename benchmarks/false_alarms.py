@@ -7,7 +7,7 @@ import numpy as np
 import jgdn
 from jgdn.cli.compile_cache import reuse_compiled_code
 from jgdn.data import simulate
-from jgdn.data.datasets import spans
+from jgdn.runs import runs_of
 
 PLANTS, SENSORS, ROWS_PER_DAY = 10, 16, 8640
 TRAINING_DAYS, FRESH_DAYS = (2, 14), 30
@@ -17,7 +17,7 @@ RATES += [("false_alarms_per_day", count) for count in (10, 1, 0.3)]
 
 def ratio(detector: jgdn.Detector, fresh: np.ndarray, name: str, asked: float) -> float:
     alarm = detector.with_alarms(**{name: asked}).score(fresh).alarm
-    return float(alarm.mean() if name == "false_alarm_share" else len(spans(alarm)) / FRESH_DAYS) / asked
+    return float(alarm.mean() if name == "false_alarm_share" else len(runs_of(alarm)) / FRESH_DAYS) / asked
 
 
 def main() -> None:

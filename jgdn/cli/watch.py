@@ -42,7 +42,7 @@ def watch(
     detector = load(model)
     stream = detector.stream(state if state and state.exists() else None, **parse_assignments(assignments))
     stream.shelve(*shelve or [])
-    lines, numbers, failure = Lines(detector.schema.columns), itertools.count(1), None
+    lines, numbers, failure = Lines(detector.schema.columns, stream.expect), itertools.count(1), None
     for waiting in _arrivals():
         answers, rows = [], stream.rows
         try:
@@ -51,8 +51,7 @@ def watch(
                     answers.append(json.dumps(answer, default=str) + "\n")
         finally:
             failure = _send("".join(answers), stream, state if stream.rows > rows else None, failure)
-    if lines.names is None:
-        raise InputError("No header came on stdin. Send CSV rows, the names of the columns first.")
+    lines.finish()
 
 
 def _arrivals() -> Iterator[list[str]]:
@@ -71,12 +70,8 @@ def _arrivals() -> Iterator[list[str]]:
 def _answer(stream: "Stream", lines: "Lines", line: str, number: int) -> dict[str, Any] | None:
     from jgdn.data import AmbiguousInput
 
-    if lines.names is None:
-        cells = lines.split(line)
-        if lines.names:
-            stream.expect(lines.names)
-        if cells is None:
-            return None
+    if lines.names is None and lines.split(line) is None:
+        return None
     try:
         cells = lines.split(line)
         return None if cells is None else {"line": number} | _fields(stream.update_cells(lines.names or [], cells))

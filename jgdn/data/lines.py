@@ -1,6 +1,7 @@
 """Lines of delimited text that come one at a time, a header first."""
 
 import csv
+from collections.abc import Callable
 
 from jgdn.data.formats.frame import numbered
 from jgdn.data.numbers import looks_numeric
@@ -10,10 +11,14 @@ _SEPARATORS = "\t;|,"
 
 
 class Lines:
-    """`names` is None until the header has come. Titles above it, and empty lines, are passed over."""
+    """`names` is None until the header has come. Titles and group names above it, and empty lines, are passed over.
 
-    def __init__(self, columns: tuple[str, ...]) -> None:
-        self._columns, self._separator = columns, ","
+    `expect` refuses a line as the header.
+    """
+
+    def __init__(self, columns: tuple[str, ...], expect: Callable[[list[str]], None]) -> None:
+        self._columns, self._expect, self._separator = columns, expect, ","
+        self._refusal: InputError | None = None
         self.names: list[str] | None = None
 
     def split(self, line: str) -> list[str] | None:
@@ -27,11 +32,23 @@ class Lines:
         cells = _cells(line, self._separator)
         if sum(map(bool, cells)) == 1 and len(self._columns) > 1:
             return None
-        if all(map(looks_numeric, cells)) and not set(cells) <= {*self._columns, *numbered(len(cells))}:
-            self.names = numbered(len(cells))
-            return cells
-        self.names = cells
-        return None
+        numeric = sum(map(looks_numeric, cells)) if not set(cells) <= {*self._columns, *numbered(len(cells))} else 0
+        if self._refusal and numeric:
+            raise self._refusal
+        names = numbered(len(cells)) if numeric == len(cells) else cells
+        try:
+            self._expect(names)
+        except InputError as refusal:
+            if numeric == len(cells):
+                raise
+            self._refusal = refusal
+            return None
+        self.names = names
+        return cells if numeric == len(cells) else None
+
+    def finish(self) -> None:
+        if self.names is None:
+            raise self._refusal or InputError("No header came. Send CSV rows, the names of the columns first.")
 
 
 def _cells(line: str, separator: str) -> list[str]:

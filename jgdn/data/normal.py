@@ -24,7 +24,7 @@ def read_training_runs(
     """Unless the schema is `known`, the first run sets it. The others must fit it."""
     if not runs:
         raise InputError("There is no data to train on. Give at least one file, DataFrame or array.")
-    read = functools.partial(read_by_schema, config=config, training=True)
+    read = functools.partial(read_by_schema, config=config)
     schema, first = (known, read(runs[0], known)) if known else read_first(runs[0], config)
     table = first.table
     if others := [

@@ -67,15 +67,15 @@ def read_first(data: Data, config: ReadingConfig) -> tuple[Schema, Reading]:
             raise InputError(f"{table.source} has several columns named {listing(repeated)}. Rename them.")
         schema, timelines = Schema(names, names), None
         if roles.times:
-            timelines = Timelines(opened, roles.times, config.date_format, None, training=True)
+            timelines = Timelines(opened, roles.times, config.date_format, None)
             time_names, times = tuple(table.names[position] for position in roles.times), timelines.times
             schema = Schema(names, names, time_names, times.date_format, timelines.step, times.dated)
         (reading,) = _readings(opened, roles, timelines, schema)
     return schema, reading
 
 
-def read_by_schema(data: Data, schema: Schema, config: ReadingConfig, training: bool = False) -> Reading:
-    (reading,) = _read(data, schema, config, in_pieces=False, training=training)
+def read_by_schema(data: Data, schema: Schema, config: ReadingConfig) -> Reading:
+    (reading,) = _read(data, schema, config, in_pieces=False)
     return reading
 
 
@@ -84,16 +84,16 @@ def read_pieces(data: Data, schema: Schema, config: ReadingConfig) -> Iterator[R
 
     Whatever rests on the times is settled, and warned of or refused, before the first piece.
     """
-    return _read(data, schema, config, in_pieces=True, training=False)
+    return _read(data, schema, config, in_pieces=True)
 
 
-def _read(data: Data, schema: Schema, config: ReadingConfig, in_pieces: bool, training: bool) -> Iterator[Reading]:
+def _read(data: Data, schema: Schema, config: ReadingConfig, in_pieces: bool) -> Iterator[Reading]:
     with _open_wide(data, config, schema.date_format, in_pieces) as opened:
         roles = match_roles(opened, schema, config)
         # What a label means depends on all the others.
         roles = roles._replace(labels=[]) if in_pieces else roles
         formats = config.date_format, schema.date_format
-        timelines = Timelines(opened, roles.times, *formats, training) if roles.times else None
+        timelines = Timelines(opened, roles.times, *formats) if roles.times else None
         yield from _readings(opened, roles, timelines, schema)
 
 

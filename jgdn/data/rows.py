@@ -16,7 +16,7 @@ from jgdn.data.numbers import decimal_marks, looks_numeric, read_spellings
 from jgdn.data.pieces import Pieces
 from jgdn.data.schema import Schema, match_roles
 from jgdn.data.table import OpenTable, Table
-from jgdn.data.times import read_times
+from jgdn.data.times import plain_time, read_times
 from jgdn.errors import InputError
 
 _EPOCH = datetime.datetime(1970, 1, 1)
@@ -105,6 +105,9 @@ class RowReader:
                 )
         if isinstance(time, datetime.datetime) and len(cells) < 2:
             return Moment(time, time.timestamp() if time.tzinfo else (time - _EPOCH).total_seconds(), True)
+        is_simple = len(cells) == 1 and not self.config.date_format and (self.decimal != "," or "." not in str(time))
+        if is_simple and (plain := plain_time(time, self._schema.dated)):
+            return Moment(*plain)
 
         table = Table(pd.DataFrame([cells]), ["time"] * len(cells), "The row", self.decimal or ".")
         formats = self.config.date_format, self.date_format

@@ -43,10 +43,8 @@ class Timeline(NamedTuple):
 class Timelines:
     """The `Timeline` of each piece of a table. `order` has the pieces' numbers in time order."""
 
-    def __init__(
-        self, table: OpenTable, columns: list[int], stated: str | None, learned: str | None, training: bool
-    ) -> None:
-        """The formats are as in `parse_dates`. Training can do without an hour that the clocks repeat."""
+    def __init__(self, table: OpenTable, columns: list[int], stated: str | None, learned: str | None) -> None:
+        """The formats are as in `parse_dates`."""
         self.times = read_times(table.head, table.columns(columns), stated, learned)
         self._source, self._name = table.head.source, name_of(table.head, columns)
         rises, falls = rises_and_falls(steps(self.times.seconds))
@@ -57,7 +55,7 @@ class Timelines:
         self._length = self._used = 0
         is_local = pd.api.types.is_datetime64_dtype(self.times.shown[0])
         pieces = (self.times.seconds[number].to_numpy()[:: self.order.step] for number in self.order)
-        for seconds in _running_on(pieces) if is_local and not training else pieces:
+        for seconds in _running_on(pieces) if is_local else pieces:
             rows = np.flatnonzero(np.isfinite(seconds))
             rows = rows[
                 seconds[rows] > np.maximum.accumulate(np.append(latest.max(initial=-np.inf), seconds[rows]))[:-1]

@@ -4,7 +4,8 @@ import functools
 import itertools
 import operator
 import re
-from typing import NamedTuple
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -107,7 +108,7 @@ def _as_whole_numbers(column: Column) -> Column:
     return column.map(lambda piece: piece.astype("Int64")) if whole else column
 
 
-def _compact_format(start: pd.Series) -> str | None:
+def _compact_format(start: Iterable[object]) -> str | None:
     """Dates written without separators, as in 20240301 or 20240301T1030."""
     month_and_day = r"20\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])"
     cells = list(map(str, start))
@@ -127,9 +128,8 @@ def _from_numbers(column: Column, decimal: str, dated: bool) -> AllTimes:
     if shown is read and 2**53 < high < 2**63 and all(stripped(piece).str.fullmatch(r"\d+").all() for piece in column):
         # Nanoseconds have more digits than a float.
         shown = column.map(lambda piece: stripped(piece).astype("int64[pyarrow]").astype("Int64"))
-    for per_second in (1, 1e3, 1e6, 1e9):
-        if _EPOCH_RANGE[0] < low / per_second and high / per_second < _EPOCH_RANGE[1]:
-            return AllTimes(shown, Pieces(piece / per_second for piece in numbers), True)
+    if per_second := _per_second(low, high):
+        return AllTimes(shown, Pieces(piece / per_second for piece in numbers), True)
     # Elapsed seconds may start at such a number too, but they do not move in recurring fractions.
     if (
         _SERIAL_RANGE[0] < low
@@ -140,6 +140,26 @@ def _from_numbers(column: Column, decimal: str, dated: bool) -> AllTimes:
         times = Pieces(pd.to_datetime(piece, unit="ms").dt.as_unit("us") for piece in milliseconds)
         return AllTimes(times, times.map(_epoch_seconds), True)
     return AllTimes(shown, numbers, False)
+
+
+def plain_time(cell: object, dated: bool) -> tuple[Any, float, bool] | None:
+    """A short cut to `read_times` for one plain number or time of day: as shown, its seconds, and whether dated."""
+    text = str(cell).strip()
+    if clock := re.fullmatch(r"(\d\d?):(\d\d):(\d\d(?:\.\d+)?)", text):
+        return text, 3600 * int(clock[1]) + 60 * int(clock[2]) + float(clock[3]), True
+    if not re.fullmatch(r"\d+(\.\d+)?", text) or (text.startswith("20") and _compact_format([text])):
+        return None
+    number = int(text) if text.isdecimal() else float(text)
+    if not _SERIAL_RANGE[0] < number < _SERIAL_RANGE[1]:
+        per_second = _per_second(number, number)
+        return number, number / (per_second or 1), bool(per_second)
+    milliseconds = round((number - _SERIAL_1970) * _DAY * 1000)
+    return (pd.Timestamp(milliseconds, unit="ms"), milliseconds / 1000, True) if dated else (number, number, False)
+
+
+def _per_second(low: float, high: float) -> float | None:
+    """The unit in which these numbers are times since 1970, if there is one."""
+    return next((it for it in (1, 1e3, 1e6, 1e9) if _EPOCH_RANGE[0] < low / it and high / it < _EPOCH_RANGE[1]), None)
 
 
 def _epoch_seconds(times: pd.Series) -> pd.Series:

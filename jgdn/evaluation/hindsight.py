@@ -7,7 +7,8 @@ import pandas as pd
 from jaxtyping import Bool, Float, Shaped
 from sklearn.metrics import precision_recall_curve
 
-from jgdn.evaluation.metrics import as_flags, bounds, ranks
+from jgdn.evaluation.metrics import as_flags, ranks
+from jgdn.runs import runs_of
 
 # As in the code that GDN's authors released.
 _GDN_FLOOR, _GDN_SMOOTHING, _GDN_THRESHOLDS = 0.01, 4, 400
@@ -28,7 +29,7 @@ def point_adjusted(labels: Shaped[np.ndarray, " time"], values: Shaped[np.ndarra
     [1, 1, 1, 0]
     """
     labels, adjusted = as_flags(labels, values), np.array(values)
-    starts, ends = bounds(labels)
+    starts, ends = runs_of(labels).T
     lengths = ends - starts + 1
     adjusted[labels] = np.fmax.reduceat(adjusted[labels], lengths.cumsum() - lengths).repeat(lengths)
     return adjusted

@@ -6,8 +6,8 @@ import numpy as np
 from jaxtyping import Bool, Float, Int, Shaped
 from sklearn.metrics import average_precision_score
 
-from jgdn.data.datasets import spans
 from jgdn.errors import InputError
+from jgdn.runs import runs_of
 
 
 @dataclasses.dataclass(frozen=True)
@@ -86,10 +86,10 @@ def measure(
     (0.5, 1, 1)
     """
     labels, alarm = as_flags(labels, score), as_flags(alarm, score, "alarms")
-    starts, ends = bounds(labels)
+    starts, ends = runs_of(labels).T
     delays, lengths = _rows_until(alarm, starts), ends - starts + 1
     found = delays < lengths
-    first_alarms, last_alarms = bounds(alarm)
+    first_alarms, last_alarms = runs_of(alarm).T
     return Figures(
         anomalous_rows=int(labels.sum()),
         normal_rows=int((~labels).sum()),
@@ -114,12 +114,6 @@ def average_precision(labels: Shaped[np.ndarray, " time"], score: Float[np.ndarr
 def ranks(score: Float[np.ndarray, " time"]) -> Int[np.ndarray, " time"]:
     """The order of the scores, with ties kept and NaN lowest. Unlike scores, ranks are always finite."""
     return np.unique(np.where(np.isnan(score), -np.inf, score), return_inverse=True)[1]
-
-
-def bounds(flags: Bool[np.ndarray, " time"]) -> tuple[Int[np.ndarray, " run"], Int[np.ndarray, " run"]]:
-    """The first rows and the last rows of the runs of true values."""
-    starts, ends = np.array(spans(flags), int).reshape(-1, 2).T
-    return starts, ends
 
 
 def share(part: float, whole: float) -> float:

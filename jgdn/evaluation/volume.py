@@ -6,7 +6,8 @@ import numpy as np
 from jaxtyping import Bool, Float, Int, Shaped
 
 from jgdn.errors import InputError
-from jgdn.evaluation.metrics import as_flags, bounds, ranks
+from jgdn.evaluation.metrics import as_flags, ranks
+from jgdn.runs import runs_of
 
 _THRESHOLDS = 250
 
@@ -41,7 +42,7 @@ def volume_under_surface(
     # Each row is known by the first threshold that flags it, so one histogram gives a sum for every threshold.
     level = _levels(ranks(score))
     flagged, hits = _up_to(level), _up_to(level[labels])
-    starts, ends = bounds(labels)
+    starts, ends = runs_of(labels).T
     near, nearest, second = _distances(labels, starts, ends, window // 2)
 
     areas = np.empty((2, window + 1))

@@ -11,8 +11,8 @@ from jgdn.detector.model_file import ModelContents
 from jgdn.report.envelope import Envelope
 from jgdn.report.figures import ALARM, EXPECTED, FAINT, INK, PLAIN, Plot, shortened
 from jgdn.report.neighbourhood import VERDICT_COLOURS, draw_neighbourhood
+from jgdn.runs import runs_of
 from jgdn.scoring import Incident
-from jgdn.scoring.spells import spell_edges
 
 _WIDTH = 11.0
 _MOST_SENSORS = 60
@@ -97,7 +97,7 @@ def _trace(axes: Axes, low: Float[np.ndarray, " bin"], high: Float[np.ndarray, "
 
 
 def _shade(axes: Axes, flags: Bool[np.ndarray, " bin"], label: str) -> None:
-    spans = [(first - 0.5, last + 1 - first) for first, last in spell_edges(flags).tolist()]
+    spans = [(first - 0.5, last + 1 - first) for first, last in runs_of(flags).tolist()]
     axes.broken_barh(spans, (0, 1), transform=axes.get_xaxis_transform(), color=ALARM, alpha=0.13, label=label)
 
 

@@ -4,8 +4,9 @@ import dataclasses
 from typing import Any
 
 import numpy as np
-from jaxtyping import Bool, Int
+from jaxtyping import Bool
 
+from jgdn.runs import runs_of
 from jgdn.scoring.stretch import Moment, Stretch
 
 
@@ -59,7 +60,7 @@ class Spells(list[Spell]):
 
     def follow(self, stretch: Stretch, position: int, flags: Bool[np.ndarray, " time"]) -> list[tuple[Spell, slice]]:
         """Each spell that begins or goes on in a stretch that starts at `position`, and its rows there."""
-        edges, found = spell_edges(flags, self._gap), []
+        edges, found = runs_of(flags, self._gap), []
         # Only the first and the last can be part of something longer.
         inner = np.arange(len(edges)) % max(len(edges) - 1, 1) > 0
         for first, last in edges[~inner | (edges[:, 1] - edges[:, 0] >= self._brief)].tolist():
@@ -74,14 +75,3 @@ class Spells(list[Spell]):
 
     def is_long(self, spell: Spell) -> bool:
         return spell.last - spell.first >= self._brief
-
-
-def spell_edges(flags: Bool[np.ndarray, " time"], gap: int = 0) -> Int[np.ndarray, "spell 2"]:
-    """The first and last row of each group of flagged rows that more than `gap` other rows keep apart.
-
-    >>> spell_edges(np.array([1, 0, 1, 0, 0, 1], bool), gap=1).tolist()
-    [[0, 2], [5, 5]]
-    """
-    rows = np.flatnonzero(flags)
-    apart = np.diff(rows, prepend=-gap - 2, append=len(flags) + gap + 1) > gap + 1
-    return np.stack([rows[apart[:-1]], rows[apart[1:]]], axis=1)

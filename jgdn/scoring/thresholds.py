@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from jaxtyping import Float, Int
 
+from jgdn.runs import runs_of
 from jgdn.scoring.alarms import AlarmRule, AlarmState, follow_alarms
 from jgdn.scoring.config import AlarmConfig
-from jgdn.scoring.spells import spell_edges
 
 _log = logging.getLogger(__name__)
 
@@ -87,5 +87,5 @@ def _alarms(
 ) -> tuple[Int[np.ndarray, " alarm"], Float[np.ndarray, " alarm"]]:
     """The length of each, and its peak: the highest level that it `sustained` for the shortest alarm."""
     on = np.asarray(follow_alarms(rule, AlarmState(), scores).on)
-    firsts, lasts = spell_edges(on).T
+    firsts, lasts = runs_of(on).T
     return lasts + 1 - firsts, np.maximum.reduceat(np.where(on, sustained, -np.inf), firsts)

@@ -44,8 +44,9 @@ def scores_of(answers):
         LIVE.assign(time=45_000 + np.arange(80) / 8640).to_csv(index=False),
         LIVE.assign(T1_PRESSURE=LIVE.T1_PRESSURE.astype(str) + " bar").to_csv(quoting=1),
         LIVE.drop(columns="time").to_csv(index=False, header=False, sep=" "),
+        "Exported,today\n,Tank,Tank,Tank,Pump,Pump,Pump\n" + LIVE.to_csv(index=False),
     ],
-    ids=["plain", "returns", "title", "commas", "midnight", "serial", "units", "bare"],
+    ids=["plain", "returns", "title", "commas", "midnight", "serial", "units", "bare", "groups"],
 )
 def test_watch_scores_as_detect_does_however_the_rows_are_written(watch, text):
     status, answers, _ = watch(text)

@@ -4,6 +4,9 @@ import pytest
 
 from jgdn import InputError
 from jgdn.data import Clock, ReadingConfig, RowReader, read_by_schema, read_training_runs
+from jgdn.data.pieces import Pieces
+from jgdn.data.table import Table
+from jgdn.data.times import plain_time, read_times
 
 # Over a midnight, on days that could all be months.
 TIMES = pd.date_range("2024-03-04 20:00", periods=16, freq="h")
@@ -164,3 +167,12 @@ def test_such_a_clock_under_days_that_could_be_months(settings):
     frame = pd.DataFrame({"Date": times.strftime("%m/%d/%y"), "Time": times.strftime("%M:%S.0"), "a": 1.0})
     schema, (series,) = read_training_runs([frame], ReadingConfig(**settings))
     assert (schema.step, len(series), series.starts.sum()) == (600, len(times), 1)
+
+
+@pytest.mark.parametrize("dated", [False, True])
+@pytest.mark.parametrize("cell", ["17", 2.5, "1700000000", 1_700_000_000_123, "1700000000.25", "45000.5", "7:05:09.5"])
+def test_the_short_cut_for_one_plain_time_agrees_with_the_full_rules(cell, dated):
+    table = Table(pd.DataFrame([[cell]]), ["time"], "The row")
+    full = read_times(table, Pieces([table.frame]), None, None, dated).of_piece(0)
+    assert plain_time(cell, dated) == (full.shown[0], full.seconds[0], full.dated)
+    assert plain_time("2024030110", dated) is None

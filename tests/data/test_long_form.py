@@ -80,3 +80,10 @@ def test_an_unclear_long_form_needs_the_settings():
 def test_two_machines_with_the_same_tags_are_not_mixed():
     with pytest.raises(InputError, match="several readings at one time"):
         learn(pd.concat([BY_TIME.assign(machine="north"), BY_TIME.assign(machine="south", value=-1.0)]))
+
+
+@pytest.mark.parametrize("times", [pd.date_range("2024-03-01", periods=30, freq="min"), 1_700_000_000 + np.arange(30)])
+def test_a_tag_named_like_a_row_of_totals_is_kept(file, times):
+    wide = pd.DataFrame({"time": times, "Flow": np.arange(30.0), "Total": np.arange(30.0) + 0.5})
+    schema, series = learn(file(wide.melt("time", var_name="tag").to_csv(index=False)))
+    assert (schema.sensors, series.values.tolist()) == (("Flow", "Total"), wide.iloc[:, 1:].to_numpy().tolist())

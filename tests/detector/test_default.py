@@ -8,7 +8,7 @@ import pytest
 
 import jgdn
 from jgdn.data import FAULT_KINDS, simulate
-from jgdn.data.datasets import spans
+from jgdn.runs import runs_of
 from tests.support import assert_close, assert_same
 
 pytestmark = pytest.mark.usefixtures("optimised")
@@ -66,7 +66,7 @@ def test_fresh_normal_data_alarms_within_twice_the_rate_asked_for(detector, capl
         assert share / 2 < detector.with_alarms(false_alarm_share=share).score(fresh).alarm.mean() < share * 2
     for per_day in 20, 5:
         alarm = detector.with_alarms(false_alarms_per_day=per_day).score(fresh).alarm
-        assert per_day / 2 < len(spans(alarm)) / (len(fresh) / 8640) < per_day * 2
+        assert per_day / 2 < len(runs_of(alarm)) / (len(fresh) / 8640) < per_day * 2
     assert not caplog.text
     detector.with_alarms(false_alarm_share=0.005)
     assert "too rare to measure" in caplog.text

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from scipy.signal import lfilter
 
 import jgdn
-from jgdn.data.datasets import spans
 from jgdn.detector import Recipe
+from jgdn.runs import runs_of
 from jgdn.scoring import AlarmConfig, AlarmRule, AlarmState, fit_alarm_rule, follow_alarms
 
 ROWS_PER_DAY = 1440
@@ -46,7 +46,7 @@ def test_fresh_scores_alarm_at_the_rate_asked_for(manner):
         assert share / 2 < alarms(rule, fresh).mean() < share * 2
     for per_day in 5, 0.5, 0.1:
         rule = fit_alarm_rule(normal, AlarmConfig(false_alarms_per_day=per_day, **manner), ROWS_PER_DAY)
-        assert per_day / 2 < len(spans(alarms(rule, fresh))) / len(fresh) * ROWS_PER_DAY < per_day * 2
+        assert per_day / 2 < len(runs_of(alarms(rule, fresh))) / len(fresh) * ROWS_PER_DAY < per_day * 2
 
 
 @given(seed=st.integers(0, 100), length=st.sampled_from([1, 10, 60]), share=st.sampled_from([1e-4, 1e-3, 1e-2]))

@@ -1,6 +1,6 @@
 """Published data sets, read from their publishers' files as they are."""
 
-from jgdn.data.datasets.dataset import Dataset, Event, LabelledRun, spans
+from jgdn.data.datasets.dataset import Dataset, Event, LabelledRun
 from jgdn.data.datasets.gdn_sizes import gdn_sizes
 from jgdn.data.datasets.loading import DATASETS, choose_variant, how_to_get, load_dataset, recognise, series_names
 from jgdn.data.datasets.simulated import LAYOUTS, write_simulated
@@ -17,6 +17,5 @@ __all__ = [
     "load_dataset",
     "recognise",
     "series_names",
-    "spans",
     "write_simulated",
 ]

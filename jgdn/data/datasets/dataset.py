@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 from jaxtyping import Bool
 
+from jgdn.runs import runs_of
+
 TIME, LABEL = "time", "label"
 
 
@@ -34,7 +36,7 @@ class LabelledRun:
     ) -> Self:
         """An event takes the causes of all that overlap it among `explained`."""
         events = []
-        for start, end in spans(labels):
+        for start, end in runs_of(labels).tolist():
             overlapping = (other for other in explained if other.start_row <= end and other.end_row >= start)
             causes = dict.fromkeys(cause for other in overlapping for cause in other.causes)
             events.append(Event(start, end, tuple(causes)))
@@ -74,13 +76,3 @@ def sensors_of(run: pd.DataFrame) -> list[str]:
 def training_run(run: pd.DataFrame) -> pd.DataFrame:
     all_normal = LABEL in run and not run[LABEL].any()
     return (run.drop(columns=LABEL) if all_normal else run).reset_index(drop=True)
-
-
-def spans(flags: Bool[np.ndarray, " time"]) -> list[tuple[int, int]]:
-    """The first and last row of each run of true values.
-
-    >>> spans(np.array([True, False, True, True]))
-    [(0, 0), (2, 3)]
-    """
-    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False))
-    return list(zip(edges[::2].tolist(), (edges[1::2] - 1).tolist(), strict=True))
