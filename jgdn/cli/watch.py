@@ -54,7 +54,7 @@ def watch(
     lines.finish()
 
 
-def _arrivals() -> Iterator[list[str]]:
+def _arrivals() -> Iterator[list[bytes]]:
     """The whole lines that have come so far. A backlog is answered, and its state saved, in one go."""
     rest, after_return = b"", False
     while piece := sys.stdin.buffer.read1(_READ_BYTES):  # type: ignore[union-attr]
@@ -63,11 +63,11 @@ def _arrivals() -> Iterator[list[str]]:
         *whole, rest = re.split(rb"\r\n?|\n", rest + piece)
         if len(rest) > _LONGEST_LINE:
             raise InputError(f"A line on stdin is longer than {_LONGEST_LINE:,} bytes. End each row with a line feed.")
-        yield [line.decode("utf-8-sig", "replace") for line in whole]
-    yield [rest.decode("utf-8-sig", "replace")]
+        yield whole
+    yield [rest]
 
 
-def _answer(stream: "Stream", lines: "Lines", line: str, number: int) -> dict[str, Any] | None:
+def _answer(stream: "Stream", lines: "Lines", line: bytes, number: int) -> dict[str, Any] | None:
     from jgdn.data import AmbiguousInput
 
     if lines.names is None and lines.split(line) is None:

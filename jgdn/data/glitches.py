@@ -28,7 +28,7 @@ def without_glitches(series: Series, sensors: Sequence[str]) -> Series:
     sample = np.ma.masked_invalid(series.values[:: len(series) // _SAMPLE + 1])
     # Sorting every column would cost more than the rest of reading, so most are cleared by their spread.
     spread = abs(sample - np.ma.median(sample, 0)).mean(0).filled(0)
-    for column in np.flatnonzero(high - low > _FAR * spread).tolist():
+    for column in np.flatnonzero(high > low + _FAR * spread).tolist():
         values = series.values[:, column]
         ordered = np.sort(values[observed[:, column]])
         wild = observed[:, column] & ((values > _highest_sound(ordered)) | (values < -_highest_sound(-ordered[::-1])))

@@ -3,11 +3,15 @@
 import csv
 from collections.abc import Callable
 
+import charset_normalizer
+
 from jgdn.data.formats.frame import numbered
 from jgdn.data.numbers import looks_numeric
 from jgdn.errors import InputError
 
 _SEPARATORS = "\t;|,"
+# The last takes any bytes, so a garbled line is a bad row and no more.
+_ENCODINGS = ["utf_8", "cp1252", "latin_1"]
 
 
 class Lines:
@@ -19,10 +23,12 @@ class Lines:
     def __init__(self, columns: tuple[str, ...], expect: Callable[[list[str]], None]) -> None:
         self._columns, self._expect, self._separator = columns, expect, ","
         self._refusal: InputError | None = None
+        self._most_names = 0
         self.names: list[str] | None = None
 
-    def split(self, line: str) -> list[str] | None:
+    def split(self, sent: bytes) -> list[str] | None:
         """The cells of a row of data, and None for any other line."""
+        line = str(charset_normalizer.from_bytes(sent, cp_isolation=_ENCODINGS, threshold=9).best() or "")
         if not line.strip(_SEPARATORS + " \r\n"):
             return None
         if self.names is not None:
@@ -41,7 +47,9 @@ class Lines:
         except InputError as refusal:
             if numeric == len(cells):
                 raise
-            self._refusal = refusal
+            # The header has more different names than any line of groups or units.
+            if len(set(cells)) > self._most_names:
+                self._refusal, self._most_names = refusal, len(set(cells))
             return None
         self.names = names
         return cells if numeric == len(cells) else None

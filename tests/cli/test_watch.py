@@ -1,3 +1,4 @@
+import dataclasses
 import io
 import json
 import os
@@ -15,8 +16,8 @@ from tests.support import plant, small_detector
 
 @pytest.fixture
 def watch(run, monkeypatch):
-    def watch(text, options=""):
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(text.encode())))
+    def watch(text, options="", encoding="utf-8"):
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(text.encode(encoding))))
         status, out, err = run(f"watch m.jgdn {options}")
         return status, [json.loads(line) for line in out.splitlines()], err
 
@@ -80,6 +81,15 @@ def test_watch_names_silent_and_unreadable_sensors_and_mutes_shelved_ones(watch)
     assert all(suspect["sensor"] != "T1_LEVEL" for answer in answers for suspect in answer.get("suspects", []))
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_watch_finds_names_in_either_encoding(watch, encoding):
+    detector, names = small_detector(), ("Füllstand °", *small_detector().sensors[1:])
+    schema = dataclasses.replace(detector.schema, columns=names, sensors=names)
+    dataclasses.replace(detector, schema=schema).save("m.jgdn")
+    _, answers, _ = watch(LIVE.set_axis(["time", *names], axis=1).to_csv(index=False), encoding=encoding)
+    assert answers[42]["suspects"][0]["sensor"] == names[0]
+
+
 def test_one_time_far_in_the_future_does_not_make_every_later_row_late(watch):
     _, answers, _ = watch(LIVE.to_csv(index=False).replace("2024-01-01 00:01:40", "2124-01-01 00:01:40"))
     assert not any("error" in answer for answer in answers)
@@ -90,7 +100,7 @@ def test_one_time_far_in_the_future_does_not_make_every_later_row_late(watch):
     ("text", "options", "message"),
     [
         ("", "", "No header"),
-        (LIVE.drop(columns="T1_SPEED").to_csv(), "", "lacks the sensor T1_SPEED"),
+        (LIVE.drop(columns="T1_SPEED").to_csv().replace("\n", "\n,,m,m\n", 1), "", "lacks the sensor T1_SPEED."),
         (LIVE.to_csv(date_format="%d/%m/%Y %H:%M:%S").replace("01/01", "02/01"), "", "Set date_format"),
         (LIVE[::6].to_csv(), "", "a row every 60 s"),
         (LIVE.to_csv(), "--shelve T9", "lacks the shelved sensor T9"),
