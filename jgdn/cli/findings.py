@@ -36,7 +36,7 @@ def _show_incidents(incidents: list["Incident"]) -> None:
         first = incident.suspects[0]
         misled = [suspect.sensor for suspect in incident.suspects if suspect.misled_by == first.sensor]
         notes = "; ".join(filter(None, [_STATUS[incident.status], f"misleads {listing(misled)}" if misled else ""]))
-        figures = f"{incident.peak_score:.3g}", first.sensor, f"{first.observed:.5g}", f"{first.expected:.5g}"
+        figures = f"{incident.peak_score:.4g}", first.sensor, *first.spelled
         rows.append((incident.start, incident.rows, *figures, notes))
     show_table(("Start", "Rows", "Peak", "Top suspect", "Observed", "Expected", "Notes"), rows)
     if len(rows) < len(incidents):

@@ -73,7 +73,7 @@ def draw_incident(excerpt: Envelope, incident: Incident) -> Plot:
         colour = VERDICT_COLOURS[suspect.verdict]
         axes.set_title(shortened(suspect.sensor, 34), loc="left", y=1, pad=4, fontsize=10, color=colour, **PLAIN)
         axes.locator_params("y", nbins=3)
-        axes.yaxis.set_major_formatter("{x:.7g}")
+        axes.yaxis.set_major_formatter("{x:.12g}")
         _time_axis(axes, excerpt, ticks=5 * (place == count - 1))
     _legend(column[0])
     draw_neighbourhood(plot.add_axes((0.61, 0.02, 0.38, 0.96)), incident.suspects)

@@ -37,6 +37,17 @@ class Suspect:
     misled_by: str | None = None
     neighbours: tuple[Neighbour, ...] = ()
 
+    @property
+    def spelled(self) -> tuple[str, str]:
+        """The reading and the expected value, with the digits that tell them apart.
+
+        >>> Suspect("meter", 9, 10_000_000_012.5, 10_000_000_003.25, "wrong").spelled
+        ('10000000012.5', '10000000003.25')
+        """
+        sameness = abs(self.observed) / (abs(self.observed - self.expected) or np.inf)
+        digits = min(4 + int(np.log10(max(10, sameness))), 15)
+        return f"{self.observed:.{digits}g}", f"{self.expected:.{digits}g}"
+
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Incident(Period):
