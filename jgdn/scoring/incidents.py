@@ -41,7 +41,7 @@ class Suspect:
     def spelled(self) -> tuple[str, str]:
         """The reading and the expected value, with the digits that tell them apart.
 
-        >>> Suspect("meter", 9, 10_000_000_012.5, 10_000_000_003.25, "wrong").spelled
+        >>> Suspect("meter", 9.0, 10_000_000_012.5, 10_000_000_003.25, "wrong").spelled
         ('10000000012.5', '10000000003.25')
         """
         sameness = abs(self.observed) / (abs(self.observed - self.expected) or np.inf)
