@@ -9,13 +9,14 @@ from flax import linen as nn
 from jaxtyping import PRNGKeyArray
 
 from jgdn.models.base import Attended, Forecast, Forecaster, Step, Variables, Windows
+from jgdn.ops.loops import on_cpu
 
 
 def over_members(function: Callable[..., Any], *stacked: Any) -> Any:
     """`function` of each member. An accelerator runs them all at once; one fills a CPU, and stays in its cache."""
     if len(jax.tree.leaves(stacked)[0]) == 1:
         return jax.tree.map(lambda part: part[None], function(*jax.tree.map(lambda part: part[0], stacked)))
-    if jax.default_backend() == "cpu":
+    if on_cpu():
         return jax.lax.map(lambda member: function(*member), stacked)
     return jax.vmap(function)(*stacked)
 

@@ -2,15 +2,17 @@
 
 import dataclasses
 
-import jax
 import jax.numpy as jnp
 from flax import linen as nn
-from jaxtyping import Array, Float
+from jaxtyping import Array
 
 from jgdn import ops
 from jgdn.models.base import Forecast, Step, Windows
-from jgdn.models.layers import BatchNorm, linear, projected_moments, scaled_moments
+from jgdn.models.layers import BatchNorm, linear, moments_of_sums, projected_moments, scaled_moments
 from jgdn.models.sensor_graph import SensorGraphConfig, SensorGraphModel
+from jgdn.ops import gated_head
+from jgdn.ops.dropout import dropout_words
+from jgdn.ops.loops import FEW_LAGS, on_cpu
 from jgdn.settings import setting
 
 
@@ -27,6 +29,7 @@ class OfficialGDN(SensorGraphModel):
         z_i        = relu(norm(b + sum_j alpha_ij W x_j))
         forecast_i = a head, shared by all sensors, of dropout(relu(norm(v_i * z_i)))
 
+    >>> import jax
     >>> model = OfficialGDN(OfficialGDNConfig(top_k=2))
     >>> model.apply(model.initialise(jax.random.key(0), sensors=4), jnp.ones((8, 5, 4))).shape
     (8, 4)
@@ -42,15 +45,13 @@ class OfficialGDN(SensorGraphModel):
 
         gain, offset = BatchNorm(dim, name="bn1")(projected_moments(averaged, projection, bias, step))
         weight, bias = projection * gain[None], bias * gain + offset
-        features = nn.relu(jnp.einsum("nwb,wd->nbd", averaged, weight) + bias[None, None])
+        second_norm, shallow = BatchNorm(dim, name="bn2"), not (config.hidden_layers or self.is_initializing())
+        if shallow and (not step or (on_cpu() and config.window <= FEW_LAGS)):
+            return self._shallow_head(averaged, weight, bias, embedding, second_norm, step)
 
-        gain, offset = BatchNorm(dim, name="bn2")(scaled_moments(features, embedding, step))
-        gate = embedding * gain[None]
-        if not (step or config.hidden_layers or self.is_initializing()):
-            output = self.variables["params"]["output"]
-            channels = weight.T, bias, gate.T, offset, output["kernel"][:, 0]
-            return _sum_over_channels(averaged, channels).T + output["bias"][None]
-        features = nn.relu(features * gate[:, None] + offset[None, None])
+        features = nn.relu(jnp.einsum("nwb,wd->nbd", averaged, weight) + bias[None, None])
+        gain, offset = second_norm(scaled_moments(features, embedding, step))
+        features = nn.relu(features * (embedding * gain[None])[:, None] + offset[None, None])
         if step:
             features = ops.dropout(step.key, features, config.dropout, step.position)
 
@@ -61,18 +62,19 @@ class OfficialGDN(SensorGraphModel):
             features = nn.relu(features * gain[None, None] + offset[None, None])
         return linear(features.shape[-1], 1, "output")(features)[..., 0].T
 
-
-def _sum_over_channels(
-    averaged: Float[Array, "sensor window batch"], channels: tuple[Array, ...]
-) -> Float[Array, "sensor batch"]:
-    """The same forecast, a few channels at a time, so that no [sensor, batch, channel] array is ever in memory."""
-    lags = jnp.unstack(averaged, axis=1)
-
-    def add_channel(total: Array, channel: tuple[Array, ...]) -> tuple[Array, None]:
-        weight, bias, gate, offset, output = channel
-        feature = nn.relu(sum((lag * weight[index] for index, lag in enumerate(lags)), bias))
-        return total + output * nn.relu(feature * gate[:, None] + offset), None
-
-    return jax.lax.scan(
-        add_channel, jnp.zeros_like(lags[0]), channels, unroll=4 if jax.default_backend() == "cpu" else 8
-    )[0]
+    @nn.nowrap
+    def _shallow_head(
+        self, averaged: Array, weight: Array, bias: Array, embedding: Array, norm: BatchNorm, step: Step | None
+    ) -> Forecast:
+        """The same forecast, by the quicker `gated_head`. It has no hidden layers."""
+        output = self.variables["params"]["output"]
+        kernel, rate = output["kernel"][:, 0], self.config.dropout
+        if step:
+            features = gated_head.rectify(averaged, weight, bias)
+            gain, offset = norm(moments_of_sums(*gated_head.power_sums(features, step.weight), embedding, step))
+            words = dropout_words(step.key, *embedding.shape, step.position)
+            forecast = gated_head.read_out(features, embedding * gain[None], offset, kernel / (1 - rate), words, rate)
+        else:
+            gain, offset = norm(None)
+            forecast = gated_head.forecast(averaged, weight, bias, embedding * gain[None], offset, kernel)
+        return forecast.T + output["bias"][None]

@@ -8,8 +8,10 @@ from flax import linen as nn
 from jaxtyping import Array, Float, PRNGKeyArray
 
 from jgdn.models.base import Step
+from jgdn.ops.loops import FEW_LAGS, fused_sum, on_cpu, unrolled_sum
 
 Channels = Float[Array, " channel"]
+Outer = Float[Array, "sensor feature feature"]
 # The batch's mean, variance and count in training, and None otherwise.
 Moments = tuple[Channels, Channels, Float[Array, ""]] | None
 
@@ -63,8 +65,18 @@ def scaled_moments(
     if step is None:
         return None
     weighted = features * step.weight[None, :, None]
-    first, second = (weighted.sum(1) * factor).sum(0), ((weighted * features).sum(1) * factor**2).sum(0)
-    first, second, count = step.total((first, second, len(features) * step.weight.sum()))
+    return moments_of_sums(weighted.sum(1), (weighted * features).sum(1), factor, step)
+
+
+def moments_of_sums(
+    sums: Float[Array, "sensor channel"],
+    squares: Float[Array, "sensor channel"],
+    factor: Float[Array, "#sensor #channel"],
+    step: Step,
+) -> Moments:
+    """`scaled_moments`, from the weighted sums over this device's windows of the features and of their squares."""
+    first, second = (sums * factor).sum(0), (squares * factor**2).sum(0)
+    first, second, count = step.total((first, second, len(sums) * step.weight.sum()))
     mean = first / count
     return mean, jnp.maximum(second / count - mean**2, 0), count
 
@@ -81,5 +93,26 @@ def projected_moments(
     count = step.total(len(inputs) * step.weight.sum())
     mean = step.total(jnp.einsum("nfb,b->f", inputs, step.weight)) / count
     centred = inputs - mean[None, :, None]
-    covariance = step.total(jnp.einsum("nfb,ngb->nfg", centred * step.weight[None, None], centred).sum(0)) / count
+    covariance = step.total(_outer_sums(centred, step.weight).sum(0)) / count
     return mean @ weight + bias, jnp.maximum((weight * (covariance @ weight)).sum(0), 0), count
+
+
+def _outer_sums(inputs: Float[Array, "sensor feature batch"], shares: Float[Array, " batch"]) -> Outer:
+    if on_cpu() and inputs.shape[1] <= FEW_LAGS:
+        return _small_outer_sums(inputs, shares)
+    return jnp.einsum("nfb,ngb->nfg", inputs * shares[None, None], inputs)
+
+
+@jax.custom_vjp
+def _small_outer_sums(inputs: Float[Array, "sensor feature batch"], shares: Float[Array, " batch"]) -> Outer:
+    """On a CPU, matrix products this small cost mostly their preparation."""
+    return fused_sum((inputs * shares[None, None])[:, :, None] * inputs[:, None])
+
+
+def _small_outer_backward(saved: tuple[Array, Array], pull: Outer) -> tuple[Array, None]:
+    (inputs, shares), both_ways = saved, pull + pull.mT
+    terms = [both_ways[:, :, index, None] * inputs[:, None, index] for index in range(inputs.shape[1])]
+    return shares[None, None] * unrolled_sum(terms), None
+
+
+_small_outer_sums.defvjp(lambda *inputs: (_small_outer_sums(*inputs), inputs), _small_outer_backward)

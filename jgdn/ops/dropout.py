@@ -2,7 +2,7 @@
 
 import jax
 import jax.numpy as jnp
-from jaxtyping import Array, Float, Int, PRNGKeyArray
+from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray, UInt32
 
 
 def dropout(
@@ -24,11 +24,21 @@ def dropout(
     if rate == 0:
         return features
     rows, _, channels = features.shape
+    by_row, by_channel = dropout_words(key, rows, channels, position)
+    return jnp.where(kept(by_row[..., None], by_channel[None, None], rate), features / (1 - rate), 0)
+
+
+def dropout_words(
+    key: PRNGKeyArray, rows: int, channels: int, position: Int[Array, " batch"]
+) -> tuple[UInt32[Array, "row batch"], UInt32[Array, " channel"]]:
+    """The draws of `dropout`, for a caller that asks `kept` itself."""
     row_key, channel_key = jax.random.split(key)
 
     def row_words(place: Int[Array, ""]) -> Array:
         return jax.random.bits(jax.random.fold_in(row_key, place), (rows,), jnp.uint32) | 1
 
-    words = jax.vmap(row_words, out_axes=1)(position)[..., None]
-    words *= jax.random.bits(channel_key, (1, 1, channels), jnp.uint32)
-    return jnp.where(words >= jnp.uint32(rate * 2**32), features / (1 - rate), 0)
+    return jax.vmap(row_words, out_axes=1)(position), jax.random.bits(channel_key, (channels,), jnp.uint32)
+
+
+def kept(by_row: UInt32[Array, "*#shape"], by_channel: UInt32[Array, "*#shape"], rate: float) -> Bool[Array, "*shape"]:
+    return by_row * by_channel >= jnp.uint32(rate * 2**32)

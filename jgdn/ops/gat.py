@@ -9,10 +9,10 @@ from typing import Any, Literal
 
 import jax
 import jax.numpy as jnp
-from jax.experimental.layout import Layout, with_layout_constraint
 from jaxtyping import Array, Float, Int
 
 from jgdn.ops.adjacency import Neighbours
+from jgdn.ops.loops import FEW_LAGS, larger, on_cpu, row_major, stored, unrolled_sum
 from jgdn.ops.sparse import attend_over_edges
 
 Implementation = Literal["auto", "dense", "gather", "segment"]
@@ -20,6 +20,7 @@ Logits = Float[Array, "sensor batch"]
 Values = Float[Array, "sensor feature batch"]
 
 _TRUSTED: dict[str, Any] = {"mode": "promise_in_bounds", "wrap_negative_indices": False}
+_FEW_SLOTS = 64
 
 
 def graph_attention(
@@ -45,7 +46,9 @@ def graph_attention(
     """
     if implementation == "auto":
         implementation = choose_implementation(len(values), neighbours.sources.shape[1], jax.default_backend())
-    forms: dict[str, Callable[..., Values]] = {"dense": _dense, "gather": _gather, "segment": _segment}
+    few = neighbours.sources.shape[1] <= _FEW_SLOTS and values.shape[1] <= FEW_LAGS
+    gather = _gather_at_once if few and on_cpu() else _gather
+    forms: dict[str, Callable[..., Values]] = {"dense": _dense, "gather": gather, "segment": _segment}
     return forms[implementation](target, source, values, neighbours, slope)
 
 
@@ -128,6 +131,44 @@ def _gather_backward(slope: float, saved: tuple, cotangent: Values) -> tuple:
 _gather.defvjp(_gather_forward, _gather_backward)
 
 
+@functools.partial(jax.custom_vjp, nondiff_argnums=(4,))
+def _gather_at_once(target: Logits, source: Logits, values: Values, neighbours: Neighbours, slope: float) -> Values:
+    """For a CPU and a few slots: it stores the weights, and each sum over the slots is one loop."""
+    return _at_once_forward(target, source, values, neighbours, slope)[0]
+
+
+def _at_once_forward(
+    target: Logits, source: Logits, values: Values, neighbours: Neighbours, slope: float
+) -> tuple[Values, tuple]:
+    target, source, values = stored((target, source, values))
+    slots = stored(list(neighbours.sources.T))
+    largest = functools.reduce(larger, (_rows(source, senders) for senders in slots))
+    largest = stored(_leaky(target + largest, slope))
+    logits = target[:, None] + _rows(source, neighbours.sources)
+    weights = stored(jnp.exp(_leaky(logits, slope) - largest[:, None]) * neighbours.valid[..., None])
+    by_slot = jnp.split(weights, len(slots), axis=1)
+    scale = stored(1 / unrolled_sum(by_slot))
+    messages = [weight * _rows(values, senders) for weight, senders in zip(by_slot, slots, strict=True)]
+    out = stored(scale * unrolled_sum(messages))
+    return out, (target, source, values, neighbours.sources, weights, scale, out)
+
+
+def _at_once_backward(slope: float, saved: tuple, cotangent: Values) -> tuple:
+    target, source, values, sources, weights, scale, out = saved
+    cotangent = stored(cotangent * scale)
+    pull_of_mean = stored(feature_sum(cotangent * out))
+    features = stored(jnp.unstack(values, axis=1))
+    pull = unrolled_sum([cotangent[:, None, index] * _rows(feature, sources) for index, feature in enumerate(features)])
+    rising = target[:, None] + _rows(stored(source), sources) > 0
+    by_logit = stored(weights * (pull - pull_of_mean[:, None]) * jnp.where(rising, 1, slope))
+    by_source = jnp.zeros_like(source).at[sources].add(by_logit, **_TRUSTED)
+    by_values = jnp.zeros_like(values).at[sources].add(weights[:, :, None] * cotangent[:, None], **_TRUSTED)
+    return unrolled_sum(jnp.unstack(by_logit, axis=1)), by_source, by_values, None
+
+
+_gather_at_once.defvjp(_at_once_forward, _at_once_backward)
+
+
 def _segment(target: Logits, source: Logits, values: Values, neighbours: Neighbours, slope: float) -> Values:
     senders, receivers = neighbours.to_edges()
     logits = _leaky(_rows(target, receivers) + _rows(source, senders), slope)
@@ -148,17 +189,17 @@ def _largest_logit(target: Logits, source: Logits, neighbours: Neighbours, slope
 
 def _batch_last(array: Float[Array, "*shape"]) -> Float[Array, "*shape"]:
     """On a GPU, XLA would keep the layout of the caller's rows, in which following an edge is three times slower."""
-    return with_layout_constraint(array, Layout(tuple(range(array.ndim)))) if jax.default_backend() == "gpu" else array
+    return row_major(array) if jax.default_backend() == "gpu" else array
 
 
 def _unroll() -> int:
     """An accelerator fuses many slots into one kernel. A CPU vectorises only one at a time."""
-    return 1 if jax.default_backend() == "cpu" else 32
+    return 1 if on_cpu() else 32
 
 
 def feature_sum(values: Values) -> Logits:
-    """The sum over features. A few are unrolled, since XLA fuses additions with their inputs but not reductions."""
-    return functools.reduce(jnp.add, jnp.unstack(values, axis=1)) if values.shape[1] <= 16 else values.sum(1)
+    """The sum over features. A few are unrolled."""
+    return unrolled_sum(jnp.unstack(values, axis=1)) if values.shape[1] <= FEW_LAGS else values.sum(1)
 
 
 def _leaky(logits: Float[Array, "*shape"], slope: float) -> Float[Array, "*shape"]:

@@ -1,14 +1,19 @@
 """GATv2 on complete graphs, with no array of all pairs and channels (Brody, Alon and Yahav, 2022)."""
 
 from collections.abc import Callable
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Float
 
+from jgdn.ops.loops import larger, on_cpu, stored, unrolled_sum
+
 Projected = Float[Array, "batch node channel"]
 Pairs = Float[Array, "batch node node"]
+
+# More take long to compile.
+_TERMS_AT_ONCE = 128
 
 
 class DenseGATv2Weights(NamedTuple):
@@ -57,36 +62,15 @@ def gatv2_logits(target: Projected, source: Projected, vector: Float[Array, " ch
 
 @jax.custom_vjp
 def _larger_of_pairs(target: Projected, source: Projected, vector: Float[Array, " channel"]) -> Pairs:
-    """sum_c vector_c max(target_ic, source_jc). Inside, the batch is the last axis, so any size vectorises."""
-    batch, nodes, _ = target.shape
-    pairs = _accumulate(
-        lambda left, right, weight: weight * jnp.where(left[:, None] > right[None], left[:, None], right[None]),
-        (nodes, nodes, batch),
-        target.T,
-        source.T,
-        vector,
-    )
-    return pairs.transpose(2, 0, 1)
+    """sum_c vector_c max(target_ic, source_jc)."""
+    return _product(lambda own, other, weight, _: weight * larger(own, other), target, source.mT, vector)
 
 
 def _larger_of_pairs_backward(saved: tuple[Array, Array, Array], cotangent: Pairs) -> tuple[Array, Array, Array]:
     """Compares the pairs again. A maximum is the side that won, so the same two sums give the gradient by `vector`."""
     target, source, vector = saved
-
-    def sums_where_won(
-        own: Projected, other: Projected, pulls: Float[Array, "other own batch"], wins: Callable[..., Array]
-    ) -> Projected:
-        own = own.transpose(1, 2, 0)
-        sums = _accumulate(
-            lambda partner, pull: jnp.where(wins(own, partner[None]), pull[:, None], 0),
-            own.shape,
-            other.transpose(1, 2, 0),
-            pulls,
-        )
-        return sums.transpose(2, 0, 1)
-
-    by_target = sums_where_won(target, source, cotangent.transpose(2, 1, 0), jnp.greater)
-    by_source = sums_where_won(source, target, cotangent.transpose(1, 2, 0), jnp.greater_equal)
+    by_target = _product(lambda pull, other, _, own: jnp.where(own > other, pull, 0), cotangent, source, own=target)
+    by_source = _product(lambda pull, other, _, own: jnp.where(own >= other, pull, 0), cotangent.mT, target, own=source)
     by_vector = (by_target * target + by_source * source).sum((0, 1))
     return by_target * vector[None, None], by_source * vector[None, None], by_vector
 
@@ -94,7 +78,39 @@ def _larger_of_pairs_backward(saved: tuple[Array, Array, Array], cotangent: Pair
 _larger_of_pairs.defvjp(lambda *inputs: (_larger_of_pairs(*inputs), inputs), _larger_of_pairs_backward)
 
 
-def _accumulate(term: Callable[..., Array], shape: tuple[int, ...], *stacks: Array) -> Array:
-    """The sum of `term` over the first axis of the stacks. Several terms fuse into each pass over the total."""
-    start = jnp.zeros_like(stacks[0], shape=shape)
-    return jax.lax.scan(lambda total, parts: (total + term(*parts), None), start, stacks, unroll=8)[0]
+def _product(
+    term: Callable[..., Array],
+    left: Float[Array, "batch row inner"],
+    right: Float[Array, "batch inner column"],
+    weights: Float[Array, " inner"] | None = None,
+    own: Float[Array, "batch row column"] | None = None,
+) -> Float[Array, "batch row column"]:
+    """As a matrix product, but it adds up `term(left_rk, right_kc, weights_k, own_rc)` over k."""
+    (batch, rows, inner), columns = left.shape, right.shape[2]
+    if not on_cpu():
+        # With the batch last, any size fills the device. Several terms fuse into each pass over the total.
+        own = None if own is None else own.transpose(1, 2, 0)
+        stacks = left.T[:, :, None], right.transpose(1, 2, 0)[:, None], weights
+        start = jnp.zeros_like(left, shape=(rows, columns, batch))
+        total, _ = jax.lax.scan(lambda total, parts: (total + term(*parts, own), None), start, stacks, unroll=8)
+        return total.transpose(2, 0, 1)
+
+    # With the batch first, one window's nodes stay in a CPU's first cache. Spare columns fill the last vector.
+    right, own = jax.tree.map(lambda part: jnp.dstack([part, part[:, :, : -columns % 8]]), (right, own))
+    own = stored(own)
+
+    def add_terms(first: Any, count: int, total: Array) -> Array:
+        def cut(array: Array, axis: int) -> Array:
+            return stored(jax.lax.dynamic_slice_in_dim(array, first, count, axis))
+
+        lefts, rights = jnp.split(cut(left, 2), count, 2), jnp.split(cut(right, 1), count, 1)
+        factors = [None] * count if weights is None else cut(weights, 0)
+        return stored(total + unrolled_sum([term(*parts, own) for parts in zip(lefts, rights, factors, strict=True)]))
+
+    loops, rest = divmod(inner - 1, _TERMS_AT_ONCE)
+    total = add_terms(0, rest + 1, jnp.zeros((), left.dtype))
+    if loops:
+        total = jax.lax.fori_loop(
+            0, loops, lambda loop, total: add_terms(rest + 1 + loop * _TERMS_AT_ONCE, _TERMS_AT_ONCE, total), total
+        )
+    return total[:, :, :columns]

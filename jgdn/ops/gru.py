@@ -12,6 +12,8 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Float
 
+from jgdn.ops.loops import on_cpu, stored
+
 States = Float[Array, "time batch hidden"]
 Column = Float[Array, "_ _"]
 Columns = Float[Array, "_ _ _"]
@@ -35,7 +37,7 @@ def gru(weights: GRUWeights, inputs: Float[Array, "time batch feature"], reverse
     >>> gru(weights, jnp.ones((9, 3, 2))).shape
     (9, 3, 4)
     """
-    return _states(weights, inputs.swapaxes(1, 2), len(inputs), reverse)
+    return _states(weights, inputs.swapaxes(1, 2), len(inputs), reverse)[0]
 
 
 def bigru(
@@ -47,15 +49,17 @@ def bigru(
     >>> [part.shape for part in bigru(weights, weights, jnp.ones((9, 3, 2)))]
     [(9, 3, 8), (3, 8)]
     """
-    if jax.default_backend() == "cpu":
-        ahead, back = gru(forward, inputs), gru(backward, inputs, reverse=True)
+    if on_cpu():
+        columns = stored(inputs.swapaxes(1, 2))
+        ahead, last = _states(forward, columns, len(inputs))
+        back, first = _states(backward, columns, len(inputs), reverse=True)
     else:
         # One scan for both directions launches half the kernels.
         ahead, back = jax.vmap(gru)(
             *jax.tree.map(lambda *ways: jnp.stack(ways), (forward, inputs), (backward, inputs[::-1]))
         )
-        back = back[::-1]
-    return jnp.concatenate([ahead, back], axis=2), jnp.concatenate([ahead[-1], back[0]], axis=1)
+        back, last, first = back[::-1], ahead[-1], back[-1]
+    return jnp.concatenate([ahead, back], axis=2), jnp.concatenate([last, first], axis=1)
 
 
 def gru_decode(weights: GRUWeights, code: Float[Array, "batch feature"], steps: int) -> States:
@@ -65,32 +69,36 @@ def gru_decode(weights: GRUWeights, code: Float[Array, "batch feature"], steps: 
     >>> gru_decode(weights, jnp.ones((3, 2)), steps=9).shape
     (9, 3, 4)
     """
-    return _states(weights, code.T[None], steps)
+    return _states(weights, code.T[None], steps)[0]
 
 
-def _states(weights: GRUWeights, inputs: Columns, steps: int, reverse: bool = False) -> States:
-    """`inputs` has an entry for each step, or one for all."""
+def _states(
+    weights: GRUWeights, inputs: Columns, steps: int, reverse: bool = False
+) -> tuple[States, Float[Array, "batch hidden"]]:
+    """Every state and the final one. `inputs` has an entry for each step, or one for all."""
     on_input, on_state = weights.input.T, weights.hidden.T
     bias = weights.hidden_bias[:, None]
 
     def project(given: Column) -> Column:
         return on_input @ given + weights.input_bias[:, None]
 
-    if jax.default_backend() != "cpu":
+    if not on_cpu():
         projected = jnp.broadcast_to(jax.vmap(project)(inputs), (steps, len(bias), inputs.shape[2]))
         way = -1 if reverse else 1
-        return _lean_scan(on_state, bias, projected[::way])[::way].swapaxes(1, 2)
+        states = _lean_scan(on_state, bias, projected[::way])
+        return states[::way].swapaxes(1, 2), states[-1].T
 
-    # A CPU is quicker to project each input as it comes, and again for the gradient, than to fetch it from memory.
+    # A CPU is quicker to project each input as it comes than to fetch it from memory.
     constant = project(inputs[0]) if len(inputs) < steps else None
 
     def step(state: Column, given: Any) -> tuple[Column, Column]:
-        state = _gates(constant if constant is not None else project(given), on_state @ state + bias, state)
+        state = _saving_gates(constant if constant is not None else project(given), on_state @ state + bias, state)
         return state, state
 
     start = jnp.zeros_like(inputs, shape=(len(weights.hidden), inputs.shape[2]))
     varying = inputs if constant is None else None
-    return jax.lax.scan(jax.checkpoint(step, prevent_cse=False), start, varying, steps, reverse)[1].swapaxes(1, 2)
+    final, states = jax.lax.scan(step, start, varying, steps, reverse)
+    return states.swapaxes(1, 2), final.T
 
 
 def _gates(projected: Column, recurrent: Column, state: Column) -> Column:
@@ -102,6 +110,30 @@ def _gates(projected: Column, recurrent: Column, state: Column) -> Column:
 def _sigmoid(inputs: Column) -> Column:
     """Through tanh, which is cheaper than an exponential and a division."""
     return 0.5 + 0.5 * jnp.tanh(0.5 * inputs)
+
+
+@jax.custom_vjp
+def _saving_gates(projected: Column, recurrent: Column, state: Column) -> Column:
+    """`_gates`, whose gradient needs five arrays of the state's size, and repeats no product."""
+    return _gates(projected, recurrent, state)
+
+
+def _saving_forward(projected: Column, recurrent: Column, state: Column) -> tuple[Column, tuple]:
+    width = len(state)
+    both, new_on = stored(_sigmoid(projected[:-width] + recurrent[:-width])), recurrent[-width:]
+    new = stored(jnp.tanh(projected[-width:] + both[:width] * new_on))
+    return new + both[width:] * (state - new), (both, new, new_on, state)
+
+
+def _saving_backward(saved: tuple, pull: Column) -> tuple[Column, Column, Column]:
+    both, new, new_on, state = stored(saved)
+    reset, update = jnp.split(both, 2)
+    by_new = pull * (1 - update) * (1 - new**2)
+    by_both = by_new * new_on * reset * (1 - reset), pull * (state - new) * update * (1 - update)
+    return jnp.concatenate([*by_both, by_new]), jnp.concatenate([*by_both, by_new * reset]), pull * update
+
+
+_saving_gates.defvjp(_saving_forward, _saving_backward)
 
 
 @jax.custom_vjp

@@ -4,7 +4,7 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Int, Shaped
 
-_MOST_SLICES = 16
+from jgdn.ops.loops import FEW_LAGS
 
 
 def gather_windows(
@@ -25,7 +25,7 @@ def sliding_windows(series: Shaped[Array, "time sensor"], window: int) -> Shaped
     [[0.0, 1.0], [1.0, 2.0]]
     """
     count = len(series) - window
-    if window > _MOST_SLICES:
+    if window > FEW_LAGS:
         return gather_windows(series, jnp.arange(count) + window, window)
     # With time last, as graph attention wants it, each lag is a shifted slice.
     return jnp.stack([series.T[:, lag : lag + count] for lag in range(window)], axis=1).transpose(2, 1, 0)
