@@ -1,7 +1,9 @@
+import dataclasses
 import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -33,15 +35,39 @@ def test_train_then_detect_agrees_with_python(run, tmp_path):
         pd.testing.assert_frame_equal(scores, expected.to_frame(), check_dtype=False)
     assert (tmp_path / "s.csv").read_text().startswith("time,score,alarm\n2024-01-01 00:00:00,,0\n")
     strongest = max(json.loads((tmp_path / "i.json").read_text()), key=lambda incident: incident["peak_score"])
-    assert 200 <= strongest["start_row"] <= 200 + expected.lag
+    assert 200 <= strongest["start_row"] <= 200 + small_detector().lag
     assert strongest["suspects"][0]["sensor"] == "T1_LEVEL"
+
+
+@pytest.mark.parametrize("order", [1, -1], ids=["oldest first", "newest first"])
+def test_detect_in_small_pieces_gives_what_python_gives_for_the_whole(run, tmp_path, monkeypatch, order):
+    frame = plant(700, seed=1, faults=["offset", "drift"])
+    frame.loc[40:130, "T1_VALVE"] = np.nan
+    frame.iloc[[*range(300), *range(220, 300), *range(330, 700)][::order]].to_csv("rough.csv", index=False)
+    whole = small_detector().score("rough.csv")
+    monkeypatch.setattr("jgdn.data.pieces.PIECE_CELLS", 16 * 31)
+    assert len(list(small_detector().score_in_pieces("rough.csv"))) > 10
+
+    status, out, _ = run("detect m.jgdn rough.csv -o s.parquet --incidents i.json")
+    assert (status, "T1_VALVE (2024-01-01 00:06:40 to 2024-01-01 00:21:40)" in out) == (0, True)
+    pd.testing.assert_frame_equal(pd.read_parquet("s.parquet"), whole.to_frame())
+    incidents = json.loads((tmp_path / "i.json").read_text())
+    assert incidents == json.loads(json.dumps(list(map(dataclasses.asdict, whole.incidents)), default=str))
+    assert {"T1_LEVEL", "T1_PRESSURE"} <= {incident["suspects"][0]["sensor"] for incident in incidents}
+    for incident in incidents:
+        assert whole.alarm[[incident["start_row"], incident["end_row"]]].all()
+        assert whole.score[incident["peak_row"]] == incident["peak_score"]
+        assert incident["start_time"] <= str(whole.time[incident["peak_row"]]) <= incident["end_time"]
 
 
 @pytest.mark.parametrize("preset", ["conv-gdn", "pgat-bigru-nra"])
 def test_the_other_papers_work_through_the_commands(run, tmp_path, preset):
     settings = " ".join(f"--set {name}={value}" for name, value in small_settings(preset).items())
     assert run(f"train train.parquet -o new.jgdn --preset {preset} {settings}")[0] == 0
-    assert run("detect new.jgdn test.csv -o s.csv --incidents i.json")[0] == 0
+    assert run("detect new.jgdn test.csv -o s.csv --incidents i.json --report r.html")[0] == 0
+    assert ('id="embeddings"' in (tmp_path / "r.html").read_text()) == (preset == "conv-gdn")
+    assert run("inspect new.jgdn --graph g.csv")[0] == 0
+    assert set(pd.read_csv("g.csv").target) == set(jgdn.load("new.jgdn").sensors)
     assert np.allclose(pd.read_csv("s.csv").score, jgdn.load("new.jgdn").score("test.csv").score, equal_nan=True)
     assert any(incident["end_row"] >= 200 for incident in json.loads((tmp_path / "i.json").read_text()))
 
@@ -92,6 +118,9 @@ def test_options_override_the_config_file(run, tmp_path):
         ("inspect nothing.csv", "no such file"),
         ("inspect test.csv --set shet=a", "Did you mean 'sheet'"),
         ("train . -o new.jgdn", "is a folder, and holds none of swat"),
+        ("detect m.jgdn test.csv -o s.csv --report s.csv", "named for two outputs"),
+        ("detect m.jgdn test.csv -o s.csv --report test.csv", "also an input"),
+        ("inspect test.csv --graph g.csv", "only a model has a graph"),
         ("demo -o .", "test.csv exists"),
     ],
 )
@@ -166,6 +195,7 @@ def test_the_demo_finds_what_it_planted(run, optimised):
     assert run("detect out/model.jgdn out/test.csv -o again.csv")[0] == 0
     scores, labels = pd.read_csv("out/scores.csv"), pd.read_csv("out/test.csv").label
     assert scores.equals(pd.read_csv("again.csv"))
+    assert all(text in Path("out/report.html").read_text() for text in ("A simulated plant", "misled by T2_INFLOW"))
     assert scores.alarm[labels == 1].mean() > 0.4 > 0.05 > scores.alarm[labels == 0].mean()
     assert np.isfinite(pd.read_csv("out/train.csv", index_col="time")).all(axis=None)
 
