@@ -8,6 +8,7 @@ import jax.numpy as jnp
 
 from jgdn import ops
 from jgdn.bench import timed
+from jgdn.training.compiler import compiler_options
 
 _FORMS: tuple[ops.Implementation, ...] = ("dense", "gather", "segment")
 _SHAPES = ((8, 7), (24, 15), (51, 15), (51, 50), (127, 30), (127, 126), (500, 15), (2000, 15))
@@ -15,7 +16,7 @@ _BATCH, _WINDOW, _STEPS, _ROUNDS = 128, 5, 8, 9
 _DENSE_LIMIT = 500
 
 
-@functools.partial(jax.jit, static_argnums=(0, 1))
+@functools.partial(jax.jit, static_argnums=(0, 1), compiler_options=compiler_options(jax.default_backend()))
 def run(form: ops.Implementation, gradient: bool, inputs: tuple[jax.Array, ...], graph: ops.Neighbours) -> object:
     def total(target: jax.Array, source: jax.Array, values: jax.Array) -> jax.Array:
         return jnp.square(ops.graph_attention(target, source, values, graph, form)).sum()

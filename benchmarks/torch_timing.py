@@ -97,12 +97,12 @@ def _batches(side: str, preset: str) -> list[int]:
             if ON_GPU and side == "tuned"
             else [256, 1024]
             if ON_GPU
-            else [64, 128, 256]
+            else [64, 128, 160, 256]
             if side == "tuned"
             else [4, 16, 32, 64, 128]
         )
     if side == "tuned":
-        return [16_384] if ON_GPU else [32, 128, 256, 512, 2048]
+        return [16_384] if ON_GPU else [32, 128, 160, 256, 320, 512, 640, 2048]
     return [256, 1024, 4096] if ON_GPU else [2, 4, 8, 16, 32, 64, 128, 256]
 
 

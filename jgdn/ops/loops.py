@@ -11,6 +11,8 @@ from jaxtyping import Array, Float, Shaped
 
 # The most lags of a window that are spelled out one by one. More take long to compile.
 FEW_LAGS = 16
+# XLA compiles a loop that moves fewer bytes as one kernel, and in jax 0.10 fails on a barrier in it.
+_SMALL_LOOP_BYTES = 1024
 
 
 def on_cpu() -> bool:
@@ -27,7 +29,12 @@ def stored(arrays: Any) -> Any:
 
     XLA would fuse a transpose or a moving slice into the loop that reads it, and then not vectorise that loop.
     """
-    return jax.tree.map(lambda array: jax.lax.optimization_barrier(row_major(array)), arrays)
+
+    def store(array: Array) -> Array:
+        small = array.size * array.dtype.itemsize < _SMALL_LOOP_BYTES
+        return array if small else jax.lax.optimization_barrier(row_major(array))
+
+    return jax.tree.map(store, arrays)
 
 
 def larger(left: Array | float, right: Array) -> Array:

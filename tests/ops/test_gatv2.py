@@ -22,6 +22,14 @@ def test_logits_and_gradients_equal_autodiff_of_the_pair_tensor(nodes, channels,
     assert_close(*(pulled(logits, slope, inputs, pull) for logits in (ops.gatv2_logits, plain_logits)))
 
 
+@pytest.mark.usefixtures("either_path")
+def test_more_terms_than_one_loop_takes(monkeypatch):
+    monkeypatch.setattr("jgdn.ops.gatv2._TERMS_AT_ONCE", 3)
+    random = np.random.default_rng(0)
+    *inputs, pull = (random.normal(size=shape).astype(np.float32) for shape in [(2, 7, 9), (2, 7, 9), 9, (2, 7, 7)])
+    assert_close(*(pulled(logits, 0.2, inputs, pull) for logits in (ops.gatv2_logits, plain_logits)))
+
+
 @jax.jit(static_argnums=(0, 1))
 def pulled(logits, slope, inputs, pull):
     out, backward = jax.vjp(lambda *inputs: logits(*inputs, slope), *inputs)
