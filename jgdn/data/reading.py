@@ -92,7 +92,8 @@ def _read(data: Data, schema: Schema, config: ReadingConfig, in_pieces: bool) ->
         roles = match_roles(opened, schema, config)
         # What a label means depends on all the others.
         roles = roles._replace(labels=[]) if in_pieces else roles
-        timelines = Timelines(opened, roles.times, config.date_format, schema.date_format) if roles.times else None
+        formats = config.date_format, schema.date_format
+        timelines = Timelines(opened, roles.times, *formats) if roles.times else None
         yield from _readings(opened, roles, timelines, schema)
 
 

@@ -3,7 +3,10 @@ import pandas as pd
 import pytest
 
 from jgdn import InputError
-from jgdn.data import ReadingConfig, read_by_schema, read_training_runs
+from jgdn.data import Clock, ReadingConfig, RowReader, read_by_schema, read_training_runs
+from jgdn.data.pieces import Pieces
+from jgdn.data.table import Table
+from jgdn.data.times import plain_time, read_times
 
 # Over a midnight, on days that could all be months.
 TIMES = pd.date_range("2024-03-04 20:00", periods=16, freq="h")
@@ -80,6 +83,28 @@ def test_offsets_across_a_clock_change_leave_no_gap_or_repeat():
     assert reading.series.starts.sum() == 1
 
 
+@pytest.mark.parametrize(
+    ("day", "zone"), [("2024-10-27", "Europe/Berlin"), ("2024-11-03", "US/Central"), ("2025-04-06", "Australia/Sydney")]
+)
+def test_the_hour_that_local_time_repeats_is_scored(day, zone):
+    times = pd.date_range(day, periods=40, freq="10min", tz=zone).tz_localize(None)
+    schema = learn(times)
+    for given, rows in (times, range(40)), (times[::-1], range(39, -1, -1)):
+        reading = read(given, schema)
+        assert (list(reading.in_use(np.arange(40))), reading.series.starts.sum()) == (list(rows), 1)
+    clock, reader = Clock(schema.step, True), RowReader(schema, ReadingConfig())
+    assert [clock.advance(reader.read(["a"], [1.0], time).moment) for time in times] == [False] * 40
+    # On any other night, or in UTC, the hour was sent twice.
+    for other in times + pd.Timedelta("14D"), times.tz_localize("UTC"):
+        assert len(read(other, schema).series) == 34
+
+
+def test_nanoseconds_keep_their_digits(file):
+    cells = SINCE_1970 * 10**9 + 1
+    path = file(pd.DataFrame({"time": cells, "a": 1.5}).to_csv(index=False))
+    assert list(read_by_schema(path, learn(TIMES), ReadingConfig()).time) == list(cells)
+
+
 def test_a_gap_is_more_than_five_steps():
     seconds = pd.Timestamp("2024-01-01") + pd.to_timedelta(np.cumsum([1, 1, 1, 5, 1, 6, 1, 1]), unit="s")
     assert list(np.flatnonzero(read(seconds, learn(seconds)).series.starts)) == [0, 5]
@@ -142,3 +167,12 @@ def test_such_a_clock_under_days_that_could_be_months(settings):
     frame = pd.DataFrame({"Date": times.strftime("%m/%d/%y"), "Time": times.strftime("%M:%S.0"), "a": 1.0})
     schema, (series,) = read_training_runs([frame], ReadingConfig(**settings))
     assert (schema.step, len(series), series.starts.sum()) == (600, len(times), 1)
+
+
+@pytest.mark.parametrize("dated", [False, True])
+@pytest.mark.parametrize("cell", ["17", 2.5, "1700000000", 1_700_000_000_123, "1700000000.25", "45000.5", "7:05:09.5"])
+def test_the_short_cut_for_one_plain_time_agrees_with_the_full_rules(cell, dated):
+    table = Table(pd.DataFrame([[cell]]), ["time"], "The row")
+    full = read_times(table, Pieces([table.frame]), None, None, dated).of_piece(0)
+    assert plain_time(cell, dated) == (full.shown[0], full.seconds[0], full.dated)
+    assert plain_time("2024030110", dated) is None
