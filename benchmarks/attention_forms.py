@@ -8,7 +8,7 @@ import jax.numpy as jnp
 
 from jgdn import ops
 from jgdn.bench import timed
-from jgdn.training.compiler import compiler_options
+from jgdn.training import compiler_options
 
 _FORMS: tuple[ops.Implementation, ...] = ("dense", "gather", "segment")
 _SHAPES = ((8, 7), (24, 15), (51, 15), (51, 50), (127, 30), (127, 126), (500, 15), (2000, 15))

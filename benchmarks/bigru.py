@@ -8,7 +8,7 @@ import jax.numpy as jnp
 
 from jgdn import models
 from jgdn.bench import describe_machine, timed
-from jgdn.training.compiler import compiler_options
+from jgdn.training import compiler_options
 
 _BATCH, _WINDOW, _FEATURES, _WIDTH, _ROUNDS = 256, 100, 3 * 38, 150, 7
 _FORWARD_FLOPS = 2 * _BATCH * _WINDOW * 2 * (_FEATURES + _WIDTH) * 3 * _WIDTH

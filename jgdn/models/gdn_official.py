@@ -72,7 +72,7 @@ class OfficialGDN(SensorGraphModel):
         if step:
             features = gated_head.rectify(averaged, weight, bias)
             gain, offset = norm(moments_of_sums(*gated_head.power_sums(features, step.weight), embedding, step))
-            words = dropout_words(step.key, *embedding.shape, step.position)
+            words = dropout_words(step.key, len(embedding), len(kernel), step.position)
             forecast = gated_head.read_out(features, embedding * gain[None], offset, kernel / (1 - rate), words, rate)
         else:
             gain, offset = norm(None)

@@ -71,10 +71,10 @@ def choose_implementation(sensors: int, slots: int, backend: str) -> Implementat
 
     An accelerator gets `dense` while it fits: a few large operations, and no scatter whose order may vary.
 
-    >>> [choose_implementation(*case) for case in [(51, 16, "cpu"), (51, 51, "cpu"), (51, 16, "gpu"), (999, 16, "gpu")]]
+    >>> [choose_implementation(*case) for case in [(51, 16, "cpu"), (99, 99, "cpu"), (51, 16, "gpu"), (999, 16, "gpu")]]
     ['gather', 'dense', 'dense', 'gather']
     """
-    dense_wins = backend != "cpu" or slots == sensors > 32
+    dense_wins = backend != "cpu" or slots == sensors > _FEW_SLOTS
     return "dense" if dense_wins and sensors <= 256 else "gather"
 
 

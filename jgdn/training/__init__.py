@@ -1,6 +1,7 @@
 """Training for any `jgdn.models.Forecaster`, with any Optax optimizer, on any number of devices."""
 
 from jgdn.training.batches import TrainingSeries, windows_at_once
+from jgdn.training.compiler import compiler_options
 from jgdn.training.config import TrainingConfig
 from jgdn.training.hosts import checksum, is_first_host, join_hosts, require_same_on_all_hosts
 from jgdn.training.identity import Identity
@@ -23,6 +24,7 @@ __all__ = [
     "TrainingConfig",
     "TrainingSeries",
     "checksum",
+    "compiler_options",
     "forecast_flops",
     "is_first_host",
     "join_hosts",
