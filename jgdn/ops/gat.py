@@ -12,7 +12,7 @@ import jax.numpy as jnp
 from jaxtyping import Array, Float, Int
 
 from jgdn.ops.adjacency import Neighbours
-from jgdn.ops.loops import FEW_LAGS, larger, on_cpu, row_major, stored, unrolled_sum
+from jgdn.ops.loops import FEW_LAGS, larger, on_cpu, stored, unrolled_sum
 from jgdn.ops.sparse import attend_over_edges
 
 Implementation = Literal["auto", "dense", "gather", "segment"]
@@ -189,7 +189,7 @@ def _largest_logit(target: Logits, source: Logits, neighbours: Neighbours, slope
 
 def _batch_last(array: Float[Array, "*shape"]) -> Float[Array, "*shape"]:
     """On a GPU, XLA would keep the layout of the caller's rows, in which following an edge is three times slower."""
-    return row_major(array) if jax.default_backend() == "gpu" else array
+    return stored(array) if jax.default_backend() == "gpu" else array
 
 
 def _unroll() -> int:

@@ -12,7 +12,7 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Float
 
-from jgdn.ops.loops import on_cpu, stored
+from jgdn.ops.loops import on_cpu
 
 States = Float[Array, "time batch hidden"]
 Column = Float[Array, "_ _"]
@@ -50,7 +50,7 @@ def bigru(
     [(9, 3, 8), (3, 8)]
     """
     if on_cpu():
-        columns = stored(inputs.swapaxes(1, 2))
+        columns = inputs.swapaxes(1, 2)
         ahead, last = _states(forward, columns, len(inputs))
         back, first = _states(backward, columns, len(inputs), reverse=True)
     else:
@@ -120,13 +120,13 @@ def _saving_gates(projected: Column, recurrent: Column, state: Column) -> Column
 
 def _saving_forward(projected: Column, recurrent: Column, state: Column) -> tuple[Column, tuple]:
     width = len(state)
-    both, new_on = stored(_sigmoid(projected[:-width] + recurrent[:-width])), recurrent[-width:]
-    new = stored(jnp.tanh(projected[-width:] + both[:width] * new_on))
+    both, new_on = _sigmoid(projected[:-width] + recurrent[:-width]), recurrent[-width:]
+    new = jnp.tanh(projected[-width:] + both[:width] * new_on)
     return new + both[width:] * (state - new), (both, new, new_on, state)
 
 
 def _saving_backward(saved: tuple, pull: Column) -> tuple[Column, Column, Column]:
-    both, new, new_on, state = stored(saved)
+    both, new, new_on, state = saved
     reset, update = jnp.split(both, 2)
     by_new = pull * (1 - update) * (1 - new**2)
     by_both = by_new * new_on * reset * (1 - reset), pull * (state - new) * update * (1 - update)

@@ -7,34 +7,22 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 from jax.experimental.layout import Layout, with_layout_constraint
-from jaxtyping import Array, Float, Shaped
+from jaxtyping import Array, Float
 
 # The most lags of a window that are spelled out one by one. More take long to compile.
 FEW_LAGS = 16
-# XLA compiles a loop that moves fewer bytes as one kernel, and in jax 0.10 fails on a barrier in it.
-_SMALL_LOOP_BYTES = 1024
 
 
 def on_cpu() -> bool:
     return jax.default_backend() == "cpu"
 
 
-def row_major(array: Shaped[Array, "*shape"]) -> Shaped[Array, "*shape"]:
-    """The last axis is contiguous in memory, whatever transposes led here."""
-    return with_layout_constraint(array, Layout(tuple(range(array.ndim))))
-
-
 def stored(arrays: Any) -> Any:
-    """The same arrays, each computed in full before anything reads it.
+    """The same arrays, each held in memory with its last axis contiguous.
 
-    XLA would fuse a transpose or a moving slice into the loop that reads it, and then not vectorise that loop.
+    XLA would fuse a transpose, a gather or a scan's slice into the loop that reads it, and not vectorise that loop.
     """
-
-    def store(array: Array) -> Array:
-        small = array.size * array.dtype.itemsize < _SMALL_LOOP_BYTES
-        return array if small else jax.lax.optimization_barrier(row_major(array))
-
-    return jax.tree.map(store, arrays)
+    return jax.tree.map(lambda array: with_layout_constraint(array, Layout(tuple(range(array.ndim)))), arrays)
 
 
 def larger(left: Array | float, right: Array) -> Array:

@@ -8,12 +8,8 @@ import numpy as np
 
 _IN_GRAPHS = "FUSION,CUBLAS,CUBLASLT,CUSTOM_CALL,CUDNN,WHILE,CONDITIONAL,DYNAMIC_SLICE_FUSION"
 _OPTIONS: dict[str, dict[str, Any]] = {
-    "cpu": {
-        # Eigen's matrix products use both cores better than YNNPACK's, which keeps the reductions.
-        "xla_cpu_experimental_ynn_fusion_type": "LIBRARY_FUSION_TYPE_REDUCE",
-        # In jax 0.10, this pass would remove the barriers of `ops.loops.stored` before they have parted any loops.
-        "xla_disable_hlo_passes": "cse_barrier_expander",
-    },
+    # Eigen's matrix products use both cores better than YNNPACK's, which keeps the reductions.
+    "cpu": {"xla_cpu_experimental_ynn_fusion_type": "LIBRARY_FUSION_TYPE_REDUCE"},
     # Our kernels are small, so launching them is the cost. Whole loops become CUDA graphs, with independent kernels
     # side by side, and loops of a fixed length are laid out flat.
     "gpu": {

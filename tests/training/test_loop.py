@@ -1,11 +1,10 @@
 import jax
-import jax.numpy as jnp
 import numpy as np
 import optax
 import pytest
 from flax import linen as nn
 
-from jgdn import InputError, ops, training
+from jgdn import InputError, training
 from jgdn.models import Forecaster, ModelConfig
 from tests.support import assert_close
 
@@ -57,11 +56,3 @@ def test_a_loss_that_stops_being_finite_is_an_error():
 def test_ends_outside_the_series_are_refused():
     with pytest.raises(InputError, match="window ends"):
         run(np.ones((70, 1)), None)
-
-
-@pytest.mark.usefixtures("optimised")
-def test_a_loop_small_enough_to_become_one_kernel_compiles_with_the_options_of_training():
-    weights = ops.GRUWeights(jnp.ones((1, 3)), jnp.zeros(3), jnp.ones((1, 3)), jnp.zeros(3))
-    gradient = jax.grad(lambda inputs: ops.gru(weights, inputs).sum())
-    ours = jax.jit(gradient, compiler_options=training.compiler_options(jax.default_backend()))
-    assert_close(ours(jnp.ones((3, 1, 1))), jax.jit(gradient)(jnp.ones((3, 1, 1))))
