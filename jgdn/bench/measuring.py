@@ -82,7 +82,7 @@ def measure(case: Case, repeats: int = 3, profile: PathLike | None = None) -> Me
     scorings = repeated(lambda: detector.score(runs.test), repeats, _SCORE_SECONDS)
     train_rate, score_rate = Spread.of(rates), Spread.of(test_windows / seconds for seconds in scorings)
 
-    series = read_by_schema(runs.test, detector.schema, recipe.reading).series.measured_from(detector.origin)
+    series = read_by_schema(runs.test, detector.schema, recipe.reading).series
     latency = np.quantile(_row_seconds(detector, series), [0.5, 0.99]) * 1000
     sensors, batch, member = len(detector.sensors), recipe.training.batch_size, recipe.member(detector.sensors)
     placement = training.place_training(member, sensors, recipe.training)
@@ -99,7 +99,7 @@ def measure(case: Case, repeats: int = 3, profile: PathLike | None = None) -> Me
         train_rate=train_rate,
         epoch_seconds=Spread.of(epoch.seconds for epoch in history),
         score_rate=score_rate,
-        device_score_rate=device_rate(detector, series),
+        device_score_rate=device_rate(detector, series.measured_from(detector.origin)),
         latency_median_ms=float(latency[0]),
         latency_p99_ms=float(latency[1]),
         compile_seconds=compile_seconds(),
@@ -118,18 +118,11 @@ def measure(case: Case, repeats: int = 3, profile: PathLike | None = None) -> Me
 
 
 def _row_seconds(detector: Detector, series: Series) -> list[float]:
-    """From one row on the host to its score on the host."""
-    placement = training.place(training.ParallelConfig(parallel="none"), float)
-    score_chunk, rows = compile_scoring(placement), itertools.cycle(range(len(series)))
-    scorer, state = placement.put((detector.scorer, scoring.start_scoring(detector.scorer)))
-
-    def update() -> None:
-        nonlocal state
-        state, scores = score_chunk(scorer, state, as_chunk(series, next(rows), 1))
-        np.asarray(scores.score)
-
-    update()
-    return repeated(update, _LATENCY_CALLS, 0)
+    """Of `stream.update`, from one row on the host to its score on the host."""
+    readings = np.zeros((min(len(series), _LATENCY_CALLS), len(detector.schema.columns)))
+    readings[:, np.isin(detector.schema.columns, detector.sensors)] = series.values[: len(readings)]
+    stream, rows = detector.stream(), itertools.cycle(readings)
+    return repeated(lambda: stream.update(next(rows)), 1 + _LATENCY_CALLS, 0)[1:]
 
 
 def device_rate(detector: Detector, series: Series) -> Spread:

@@ -35,7 +35,8 @@ class Stream:
         self._model, self._reader, self._clock = model, RowReader(schema, config), Clock(schema.step, schema.dated)
         self._positions = [str(place) for place in range(len(schema.columns))]
         self._missing, self._shelved = np.zeros(len(schema.sensors), np.int64), np.zeros(len(schema.sensors), bool)
-        self._state = jax.device_put(scoring.start_scoring(model.scorer))
+        self._state, self._structure = jax.tree.flatten(jax.device_put(scoring.start_scoring(model.scorer)))
+        self._score_row = _compiled(self._structure, jax.tree.structure(model.scorer))
         self.rows = 0
         self.shelve()
 
@@ -63,7 +64,7 @@ class Stream:
 
         known = np.isfinite(values)
         given = np.empty(len(values) + 1, np.float32)
-        given[:-1], given[-1] = (values - origin).clip(-_LARGEST, _LARGEST), after_gap or not self.rows
+        given[:-1], given[-1] = np.minimum(np.maximum(values - origin, -_LARGEST), _LARGEST), after_gap or not self.rows
         silent: tuple[str, ...] = ()
         if known.all():
             self._missing[:] = 0
@@ -71,7 +72,7 @@ class Stream:
             given[:-1][~known] = np.nan
             self._missing = np.where(known | self._shelved, 0, self._missing + 1)
             silent = tuple(itertools.compress(sensors, self._missing > self._model.usual_silence))
-        self._state, outputs = _compiled()(self._state, self._scorer, given)
+        self._state, outputs = self._score_row(self._state, self._scorer, given)
         self.rows += 1
         return Tick(self._model, np.asarray(outputs), shown, unreadable, silent)
 
@@ -86,7 +87,7 @@ class Stream:
     def shelve(self, *sensors: str) -> None:
         """Mute these sensors, and no others, from the next row on. With none named, all are watched again."""
         self._shelved = sensor_mask(self._model.schema, sensors, "shelved sensor")
-        self._scorer = jax.device_put(self._model.scorer.shelving(self._shelved))
+        self._scorer = jax.device_put(jax.tree.leaves(self._model.scorer.shelving(self._shelved)))
 
     def save(self, path: PathLike) -> None:
         """Write the state, for `Detector.stream(path)`. An earlier file stays whole until the new one is."""
@@ -99,7 +100,7 @@ class Stream:
         manifest = {"model": self._fingerprint, "rows": self.rows, "clock": dataclasses.asdict(self._clock)}
         manifest |= {"shelved": self.shelved, "decimal": self._reader.decimal, "date_format": self._reader.date_format}
         with write_atomically(path) as file:
-            _FILE.write(file, manifest, {"missing": self._missing, "scoring": self._state})
+            _FILE.write(file, manifest, self._arrays)
             file.flush()
             os.fsync(file.fileno())
             yield
@@ -108,28 +109,32 @@ class Stream:
         with _FILE.reading(path) as (manifest, archive):
             if manifest["model"] != self._fingerprint:
                 raise InputError("this state belongs to another model. Use that model, or another state file.")
-            arrays = read_arrays(archive, {"missing": self._missing, "scoring": self._state})
-            self._missing, self._state = arrays["missing"], jax.device_put(arrays["scoring"])
+            arrays = read_arrays(archive, self._arrays)
+            self._missing, self._state = arrays["missing"], jax.device_put(jax.tree.leaves(arrays["scoring"]))
             self.rows, self._clock = manifest["rows"], Clock(**manifest["clock"])
             self._reader.decimal = self._reader.config.decimal_mark or manifest["decimal"]
             self._reader.date_format = manifest["date_format"]
             self.shelve(*manifest["shelved"])
+
+    @property
+    def _arrays(self) -> dict[str, Any]:
+        return {"missing": self._missing, "scoring": self._structure.unflatten(self._state)}
 
     @functools.cached_property
     def _fingerprint(self) -> str:
         return self._model.fingerprint
 
 
-@functools.cache
-def _compiled() -> Callable[..., tuple[scoring.ScoringState, Float[Array, " output"]]]:
-    """One array goes to the device and one comes back, as each costs about as much as the work."""
+@functools.lru_cache(maxsize=32)
+def _compiled(of_state: Any, of_scorer: Any) -> Callable[..., tuple[list[Array], Float[Array, " output"]]]:
+    """One array goes to the device, one comes back, and the trees are flat: each costs about as much as the work."""
 
     def score_row(
-        state: scoring.ScoringState, scorer: scoring.Scorer, given: Float[Array, " input"]
-    ) -> tuple[scoring.ScoringState, Float[Array, " output"]]:
+        state: list[Array], scorer: list[Array], given: Float[Array, " input"]
+    ) -> tuple[list[Array], Float[Array, " output"]]:
         chunk = scoring.Chunk(given[None, :-1], ~jnp.isnan(given[None, :-1]), given[-1:] > 0, jnp.int32(1))
-        state, scores = scoring.score_chunk(scorer, state, chunk)
+        after, scores = scoring.score_chunk(of_scorer.unflatten(scorer), of_state.unflatten(state), chunk)
         outputs = scores.score, scores.alarm, scores.sensor_scores, scores.observed, scores.expected, scores.accepted
-        return state, jnp.concatenate([part.ravel().astype(jnp.float32) for part in outputs])
+        return jax.tree.leaves(after), jnp.concatenate([part.ravel().astype(jnp.float32) for part in outputs])
 
     return place(ParallelConfig(parallel="none"), float).compile(score_row, donate=True)
