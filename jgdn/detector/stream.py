@@ -118,7 +118,7 @@ class Stream:
 
     @property
     def _arrays(self) -> dict[str, Any]:
-        return {"missing": self._missing, "scoring": self._structure.unflatten(self._state)}
+        return {"missing": self._missing, "scoring": jax.tree.unflatten(self._structure, self._state)}
 
     @functools.cached_property
     def _fingerprint(self) -> str:
