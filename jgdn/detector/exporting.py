@@ -72,6 +72,6 @@ def _export(scorer: scoring.Scorer, rows: int) -> tuple[jax.export.Exported, lis
     table, spec = (rows, int(np.size(scorer.scaling.low))), jax.ShapeDtypeStruct
     state = [spec(part.shape, part.dtype) for part in first]
     chunk = spec(table, np.float32), spec(table, bool), spec((rows,), bool), spec((), np.int32)
-    # Attention on a GPU gives XLA a hint that JAX does not list as stable. Every platform knows it.
+    # Attention gives XLA a hint that JAX does not list as stable. Every platform knows it.
     hint = jax.export.DisabledSafetyCheck.custom_call("LayoutConstraint")
     return jax.export.export(jax.jit(score_chunk), platforms=_PLATFORMS, disabled_checks=[hint])(state, *chunk), first

@@ -9,7 +9,6 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
-from selenium import webdriver
 
 import jgdn
 from jgdn import report
@@ -48,6 +47,8 @@ def browser(tmp_path_factory):
     programs = shutil.which("chromium"), shutil.which("chromedriver")
     if not all(programs):
         unavailable("The browser test needs chromium and chromedriver on the PATH")
+    from selenium import webdriver
+
     options = webdriver.ChromeOptions()
     options.binary_location = programs[0]
     options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
