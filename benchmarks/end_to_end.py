@@ -79,7 +79,12 @@ def least_seconds(folder: Path, rows: int) -> dict[str, float]:
     reading = timed(lambda: pyarrow.csv.read_csv(folder / "faulty.csv"))[0]
     series = read_by_schema(folder / "normal.csv", detector.schema, detector.recipe.reading).series
     scoring = rows / detector.scorer.config.block_rows / device_rate(detector, series).median
-    training = sum(epoch.seconds for epoch in detector.history) + scoring * len(detector.normal_scores) / rows
+    # A first epoch holds its compiling, and a second on a few rows much padding, so the quicker of the two counts.
+    windows = sum(epoch.seconds * epoch.windows_per_second for epoch in detector.history)
+    part = series.values[: 2000 * detector.scorer.config.block_rows]
+    rate = jgdn.fit(part, detector.recipe.preset, epochs=2).history[-1].windows_per_second
+    epochs = min(windows / rate, sum(epoch.seconds for epoch in detector.history))
+    training = epochs + scoring * len(detector.normal_scores) / rows
     live = LIVE_ROWS * median(repeated(bare_call(detector, series.values[:1]), 50, 0))
     least = dict.fromkeys(["train", "fit"], reading + training) | dict.fromkeys(["watch", "stream"], live)
     return least | dict.fromkeys(["update", "detect", "report", "score"], reading + scoring) | {"inspect": reading}
@@ -113,7 +118,7 @@ def main() -> None:
                 for job, (seconds, phases) in found.items():
                     parts = [phases.get(phase, 0) for phase in PHASES]
                     cells = [f"{part:.1f}" for part in (seconds, *parts, seconds - sum(parts))]
-                    cells += [f"{least[job]:.2f}", f"{seconds / least[job]:.1f}"] if job in least else ["", ""]
+                    cells += [f"{least[job]:.2f}", f"{seconds / least[job]:.1f}"] if least.get(job, 0) > 1 else ["", ""]
                     print(f"| {name} | `{preset}` | {job} |", " | ".join(cells), "|", flush=True)
         print(f"Importing JAX, Flax and pandas: {median(run(importing, folder)[0] for _ in range(3)):.1f} s")
 

@@ -26,6 +26,7 @@ NormalScores = Float[np.ndarray, " scored"]
 _FOLDS = 5
 # Means and covariances need no more than a sample, and it keeps memory flat.
 _SAMPLE_CELLS, _LEAST_SAMPLE = 2**21, 2048
+_LEAST_STRETCHES = 512
 _LEAST_SCORES = 8
 _DAY = 86_400
 
@@ -73,10 +74,14 @@ def _calibrate_deviations(scorer: Scorer, normal: TrainingData, devices: Paralle
 
 
 def _calibrate_evidence(scorer: Scorer, normal: TrainingData, devices: ParallelConfig) -> tuple[Scorer, np.ndarray]:
-    """On all rows. Each period is judged by relations that were fitted to the others, as new rows will be."""
-    series, blank = normal.series, scorer.calibration
+    """Each period is judged by relations that were fitted to the others, as new rows will be.
+
+    Relations and sizes come from a sample, and the threshold and the longest rests from all rows.
+    """
+    portion, every_fold = _portion(normal.series, scorer.warm_up), folds(normal.series, _FOLDS)
+    series, blank = normal.series.rows(portion), scorer.calibration
     assert isinstance(blank, evidence.Evidence)
-    fold, sampled = folds(series, _FOLDS), _sample(series)
+    fold, sampled = every_fold[portion], _sample(series)
     low, span = (np.asarray(part) for part in scorer.scaling[:2])
     if not scorer.config.accept_after:
         readings = _scaled(series.rows(sampled), scorer.scaling)[:, series.scored]
@@ -91,21 +96,26 @@ def _calibrate_evidence(scorer: Scorer, normal: TrainingData, devices: ParallelC
     _require_rows(int(warm.sum()), scorer)
     inputs, periods = inputs[warm], fold[sampled][warm]
     readings = inputs[:, : len(low)]
-    lowest, highest = (np.where(series.seen, (end - low) / span, 0.5) for end in series.extent)
+    lowest, highest = (np.where(normal.series.seen, (end - low) / span, 0.5) for end in normal.series.extent)
     blank = evidence.with_instruments(blank, readings, lowest, highest, config)
     groups = scoring.group_sensors(readings)
     kept = [others if others.any() else ~others for others in periods != np.arange(_FOLDS)[:, None]]
     by_fold = [evidence.fit_relations(blank, inputs[rows], periods[rows], groups, config) for rows in kept]
     whole = evidence.fit_relations(blank, inputs, periods, groups, config)
 
-    channels, standing = [], np.zeros(len(low), np.float32)
-    for rows, (judged, *found) in measure(by_fold, ["sensor_scores", *(channel.name for channel in evidence.CHANNELS)]):
-        channels.append(np.stack([np.where(np.isnan(judged), np.nan, part)[sampled[rows]] for part in found], axis=1))
-        standing = np.maximum(standing, found[-1].max(0))
-    blocks = len(series) // config.block_rows
-    whole = evidence.fit_channels(whole, np.concatenate(channels), fold[sampled], standing, blocks, config)
+    channels = [
+        np.stack([np.where(np.isnan(judged), np.nan, part)[sampled[rows]] for part in found], axis=1)
+        for rows, (judged, *found) in measure(by_fold, ["sensor_scores", *(it.name for it in evidence.CHANNELS)])
+    ]
+    whole = evidence.fit_channels(whole, np.concatenate(channels), fold[sampled], config)
     by_fold = [whole._replace(peers=own.peers, forecasts=own.forecasts, level=own.level) for own in by_fold]
-    return scorer.replace(calibration=whole), np.concatenate([score for _, (score,) in measure(by_fold, ["score"])])
+
+    every_score, longest, outputs = [], np.zeros(len(low), np.float32), ["score", evidence.CHANNELS[-1].name]
+    for _, (score, standing) in _by_period(scorer, normal.series, every_fold, devices, by_fold, outputs):
+        every_score.append(score)
+        longest = np.maximum(longest, standing.max(0))
+    whole = evidence.with_rests(whole, longest, len(normal.series) // config.block_rows)
+    return scorer.replace(calibration=whole), np.concatenate(every_score)
 
 
 def _by_period(
@@ -131,6 +141,15 @@ def _scaled(series: Series, scaling: scoring.Scaling) -> Float[np.ndarray, "time
 def _sample(series: Series, cells: int = _SAMPLE_CELLS) -> Bool[np.ndarray, " time"]:
     rows, sensors = series.values.shape
     return np.random.default_rng(0).permutation(rows) < max(cells // sensors, _LEAST_SAMPLE)
+
+
+def _portion(series: Series, warm_up: int) -> Bool[np.ndarray, " time"]:
+    """Random stretches, each much longer than the warm-up, that hold enough rows to sample from."""
+    rows, sensors = series.values.shape
+    length = 32 * max(warm_up, 8)
+    wanted = max(4 * _SAMPLE_CELLS // sensors, _LEAST_STRETCHES * length)
+    chosen = np.random.default_rng(0).permutation(-(-rows // length)) * length < wanted
+    return np.repeat(chosen, length)[:rows]
 
 
 def _require_rows(scored: int, scorer: Scorer) -> None:

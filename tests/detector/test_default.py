@@ -96,6 +96,18 @@ def test_a_lasting_change_alarms_then_becomes_the_new_normal_and_hides_no_other_
     assert (statuses["T1_OUTFLOW"], statuses["T2_PRESSURE"]) == ("accepted", "over")
 
 
+def test_a_long_series_is_calibrated_on_a_portion_but_its_rests_count_everywhere(detector, monkeypatch):
+    resting = CALM.assign(T1_INFLOW=CALM.T1_INFLOW.mask((CALM.index > 4900) & (CALM.index <= 4920)).ffill())
+    whole = detector.recalibrated(resting, accept_after=detector.scorer.config.accept_after)
+    monkeypatch.setattr("jgdn.detector.calibrating._SAMPLE_CELLS", 1)
+    monkeypatch.setattr("jgdn.detector.calibrating._LEAST_STRETCHES", 12)
+    part = detector.recalibrated(resting, accept_after=detector.scorer.config.accept_after)
+    ours, theirs = part.scorer.calibration.spread, whole.scorer.calibration.spread
+    assert ours[-1, 1] == theirs[-1, 1] == 22
+    assert len(part.normal_scores) == len(whole.normal_scores)
+    assert 0 < np.median(np.abs(ours[:-1] / theirs[:-1] - 1)) < 0.1
+
+
 def test_calm_data_has_no_new_normal_and_a_repair_raises_no_alarm(detector):
     assert detector.score(CALM).new_normals == []
     assert not detector.score(changed("T1_OUTFLOW", lambda x: x + 10, slice(1000, 3000))).alarm[2900:3100].any()

@@ -2,7 +2,7 @@
 
 from jgdn.scoring.evidence.calibration import CHANNELS, Evidence, blank_evidence
 from jgdn.scoring.evidence.drift import SAMPLES_TO_ACCEPT
-from jgdn.scoring.evidence.fitting import acceptance_rows, fit_channels, fit_relations, with_instruments
+from jgdn.scoring.evidence.fitting import acceptance_rows, fit_channels, fit_relations, with_instruments, with_rests
 from jgdn.scoring.evidence.mending import mend
 from jgdn.scoring.evidence.weighing import EvidenceState, start_evidence, weigh
 
@@ -19,4 +19,5 @@ __all__ = [
     "start_evidence",
     "weigh",
     "with_instruments",
+    "with_rests",
 ]

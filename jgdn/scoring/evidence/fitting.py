@@ -70,11 +70,9 @@ def fit_channels(
     evidence: Evidence,
     channels: Float[np.ndarray, "row channel sensor"],
     fold: Fold,
-    longest_standing: Float[np.ndarray, " sensor"],
-    rows: int,
     config: ScoringConfig,
 ) -> Evidence:
-    """Each channel's usual size, and its weight. What wandered in `rows` normal rows counts less and adapts sooner."""
+    """Each channel's usual size, and its weight. What wandered counts less and adapts sooner."""
     seen: Bool[np.ndarray, " sensor"] = ~np.isnan(channels[:, 0]).all(0)
     spread, wander = np.zeros((2, *channels.shape[1:]))
     for index in range(len(CHANNELS) - 1):
@@ -83,8 +81,7 @@ def fit_channels(
         trimmed = np.minimum(squares, np.nanquantile(squares, _TRIMMED, axis=1, keepdims=True))
         wander[index] = _wander(values, fold, config.noise_floor**2) * ("wander" not in config.without)
         spread[index] = np.sqrt(np.nanmean(trimmed, axis=1) + config.noise_floor**2)
-    # Evidence begins at twice the longest rest of normal operation. One that rests for long tells nothing by it.
-    spread[-1] = np.where(20 * longest_standing < rows, longest_standing + 2, np.inf)
+    spread[-1] = np.inf
 
     weights = [
         weight * (view not in config.without and (length == 1 or "averages" not in config.without))
@@ -98,6 +95,15 @@ def fit_channels(
         weight=(np.array(weights)[:, None] * steadiness * scored).astype(np.float32),
         memory=memory.astype(np.int32),
     )
+
+
+def with_rests(evidence: Evidence, longest: Float[np.ndarray, " sensor"], rows: int) -> Evidence:
+    """Evidence of a frozen sensor begins at twice its `longest` rest in `rows` normal rows, so none of those has any.
+
+    One that rests for long tells nothing by it.
+    """
+    rests = np.where(20 * longest < rows, longest + 2, np.inf)
+    return evidence._replace(spread=np.vstack([np.asarray(evidence.spread)[:-1], rests]).astype(np.float32))
 
 
 def _wander(values: Float[np.ndarray, "row column"], fold: Fold, floor: float) -> Float[np.ndarray, " column"]:
