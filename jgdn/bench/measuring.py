@@ -129,7 +129,11 @@ def device_rate(detector: Detector, series: Series) -> Spread:
     """The whole scoring function, on a chunk that is on the device already, with its outputs left there."""
     placement, rows = place_scoring(detector.scorer, detector.recipe.training)
     score_chunk = compile_scoring(placement)
-    arguments = placement.put((detector.scorer, scoring.start_scoring(detector.scorer), as_chunk(series, 0, rows)))
+    scorer, state, chunk = placement.put(
+        (detector.scorer, scoring.start_scoring(detector.scorer), as_chunk(series, 0, rows))
+    )
+    # The very first chunk takes slower branches.
+    arguments = scorer, score_chunk(scorer, state, chunk)[0], chunk
     times = repeated(lambda: jax.block_until_ready([score_chunk(*arguments) for _ in range(_CHUNKS_IN_FLIGHT)]), 2, 0.3)
     windows = _CHUNKS_IN_FLIGHT * rows / detector.recipe.scoring.block_rows
     return Spread.of(windows / seconds for seconds in times[1:])
