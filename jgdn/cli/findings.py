@@ -11,7 +11,6 @@ if TYPE_CHECKING:
     from jgdn.scoring import Incident, NewNormal
 
 _MOST_SHOWN = 10
-_STATUS = {"over": "", "ongoing": "still going on", "accepted": "became the new normal"}
 
 
 def show_findings(findings: "Findings", scores: Path) -> None:
@@ -35,9 +34,9 @@ def _show_incidents(incidents: list["Incident"]) -> None:
     for incident in sorted(shown, key=lambda incident: incident.start_row):
         first = incident.suspects[0]
         misled = [suspect.sensor for suspect in incident.suspects if suspect.misled_by == first.sensor]
-        notes = "; ".join(filter(None, [_STATUS[incident.status], f"misleads {listing(misled)}" if misled else ""]))
+        notes = [incident.state] * (incident.status != "over") + [f"misleads {listing(misled)}"] * bool(misled)
         figures = f"{incident.peak_score:.4g}", first.sensor, *first.spelled
-        rows.append((incident.start, incident.rows, *figures, notes))
+        rows.append((incident.start, incident.rows, *figures, "; ".join(notes)))
     show_table(("Start", "Rows", "Peak", "Top suspect", "Observed", "Expected", "Notes"), rows)
     if len(rows) < len(incidents):
         say(f"These are the {len(rows)} most urgent. --incidents FILE.json writes them all.")

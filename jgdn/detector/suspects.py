@@ -4,7 +4,7 @@ import numpy as np
 from jaxtyping import Bool, Float
 
 from jgdn.detector.model_file import ModelContents
-from jgdn.scoring import Suspect, blame
+from jgdn.scoring import Suspect, blame, rank_by_evidence
 
 MOST_SUSPECTS = 3
 
@@ -17,12 +17,12 @@ def name_suspects(
     expected: Float[np.ndarray, "row sensor"],
     accepted: Bool[np.ndarray, " sensor"],
 ) -> list[Suspect]:
-    """The sensors with the most `evidence`, and any that misled them. The misled come last.
+    """The sensors with the most `evidence`, each after the one that misled it, if any did.
 
     `strangest` has the score, reading and expected value to show for each. The rows are the last up to the peak.
     """
-    sensors, judged = model.schema.sensors, np.flatnonzero(np.isfinite(strangest[0]))
-    ranked = judged[np.argsort(-evidence[judged], kind="stable")[:MOST_SUSPECTS]].tolist()
+    sensors, judged = model.schema.sensors, np.isfinite(strangest[0])
+    ranked = rank_by_evidence(evidence, judged)[: min(judged.sum(), MOST_SUSPECTS)].tolist()
     ranked = ranked[:1] + [sensor for sensor in ranked[1:] if evidence[sensor] > 0]
 
     # A sensor at a new normal is known to have left its relations, so that is no news.

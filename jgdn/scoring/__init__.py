@@ -5,7 +5,7 @@ from jgdn.scoring.blame import blame
 from jgdn.scoring.blocks import Blocks, BlockState, block_medians, start_blocks
 from jgdn.scoring.config import LIMITS, AlarmConfig, ScoringConfig
 from jgdn.scoring.deviation import Calibration, calibrate_errors, combine, deviations, uncalibrated
-from jgdn.scoring.incidents import Incident, IncidentFinder, Neighbour, Suspect, rank_sensors
+from jgdn.scoring.incidents import Incident, IncidentFinder, Neighbour, Suspect, rank_by_evidence, rank_sensors
 from jgdn.scoring.new_normals import NewNormal, NewNormalFinder
 from jgdn.scoring.preprocessing import Chunk, Prepared, Scaling, fit_scaling, prepare, start_preprocessing
 from jgdn.scoring.relating import group_sensors, relate
@@ -53,6 +53,7 @@ __all__ = [
     "follow_alarms",
     "group_sensors",
     "prepare",
+    "rank_by_evidence",
     "rank_sensors",
     "relate",
     "score_chunk",

@@ -60,6 +60,11 @@ class Incident(Period):
     suspects: list[Suspect]
 
     @property
+    def state(self) -> str:
+        """The status, in a reader's words."""
+        return {"over": "over", "ongoing": "still going on", "accepted": "became the new normal"}[self.status]
+
+    @property
     def urgency(self) -> tuple[bool, float]:
         """To sort by, where not all can be shown."""
         return self.status == "ongoing", self.peak_score
@@ -146,7 +151,14 @@ def rank_sensors(sensor_scores: Float[np.ndarray, "row sensor"]) -> Int[np.ndarr
     >>> rank_sensors(np.array([[np.nan, -9, 2, 3], [np.nan, -1, 2, -5]])).tolist()
     [2, 3, 1, 0]
     """
-    return np.argsort(np.where(np.isnan(sensor_scores).all(0), 1, -_evidence(sensor_scores)), kind="stable")
+    return rank_by_evidence(_evidence(sensor_scores), ~np.isnan(sensor_scores).all(0))
+
+
+def rank_by_evidence(
+    evidence: Float[np.ndarray, " sensor"], judged: Bool[np.ndarray, " sensor"]
+) -> Int[np.ndarray, " sensor"]:
+    """The most first, and those not `judged` last."""
+    return np.argsort(np.where(judged, -evidence, np.inf), kind="stable")
 
 
 def _evidence(sensor_scores: Float[np.ndarray, "row sensor"]) -> Float[np.ndarray, " sensor"]:
